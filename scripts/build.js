@@ -1,0 +1,71 @@
+// Builds the package: the kernels, the worker's script, the entries for each runtime, and the types.
+// `--profile` keeps function names, for profilers.
+import { execSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { build } from "vite";
+
+const profile = process.argv.includes("--profile");
+const manifest = JSON.parse(fs.readFileSync("package.json", "utf8"));
+const run = (command) => execSync(`npx ${command}`, { stdio: "inherit" });
+
+/** Compiling takes seconds, so it is skipped while nothing that it reads has changed. */
+function compileKernels() {
+  const command = `asc --transform ./scripts/inline-comments.js --target ${profile ? "profile" : "release"}`;
+  const sources = fs.readdirSync("assembly", { recursive: true }).map((name) => path.join("assembly", name));
+  const hash = createHash("sha256").update(command);
+  for (const file of [...sources.filter(path.extname).sort(), "asconfig.json"]) hash.update(fs.readFileSync(file));
+  const stamp = path.join("build", `kernels-${hash.digest("hex")}`, "done");
+  if (fs.existsSync(stamp)) return;
+  fs.rmSync("build", { recursive: true, force: true });
+  run(command);
+  fs.mkdirSync(stamp, { recursive: true });
+}
+
+function bundle({ outDir, lib, external = [], alias = [] }) {
+  return build({
+    configFile: false,
+    logLevel: "warn",
+    resolve: { alias },
+    build: {
+      outDir,
+      lib,
+      target: "es2022",
+      emptyOutDir: false,
+      // All files lie in one folder, so that "./kernels.wasm" means the same from each.
+      rolldownOptions: { external, makeAbsoluteExternalsRelative: false, output: { minify: !profile } },
+      minify: !profile,
+    },
+  });
+}
+
+/** Each export's source follows from where its types go: dist/types/flow/index.d.ts is src/flow/index.ts. */
+function entries(condition) {
+  const targets = Object.values(manifest.exports).filter((target) => target[condition]);
+  const named = targets.map(({ types, default: file }) => [
+    file.replace(/^\.\/dist\/|\.js$/g, ""),
+    types.replace("dist/types", "src").replace(".d.ts", ".ts"),
+  ]);
+  return Object.fromEntries(named);
+}
+
+// Comlink is bundled, so that a page with no bundler can import the package by its URL.
+const { comlink, ...libraries } = { ...manifest.dependencies, ...manifest.peerDependencies };
+const external = [/^node:/, ...Object.keys(libraries).map((name) => new RegExp(`^${name}(/|$)`))];
+
+compileKernels();
+fs.rmSync("dist", { recursive: true, force: true });
+await bundle({
+  outDir: "build",
+  lib: { entry: "src/worker/main.ts", formats: ["iife"], name: "pixmill", fileName: () => "worker.js" },
+});
+await bundle({ outDir: "dist", lib: { entry: entries("default"), formats: ["es"] }, external });
+await bundle({
+  outDir: "dist/workerd",
+  lib: { entry: entries("workerd"), formats: ["es"] },
+  external: [...external, "./kernels.wasm"],
+  alias: [{ find: /\/assets\.ts$/, replacement: "/assets.workerd.ts" }],
+});
+fs.copyFileSync("build/kernels.wasm", "dist/workerd/kernels.wasm");
+run("tsc -p scripts/tsconfig.types.json");

@@ -1,0 +1,4 @@
+import type { Codec } from "./codec.ts";
+
+/** The built-in formats. */
+export const CODECS: readonly Codec[] = [];

@@ -1,0 +1,31 @@
+// The way between pictures and pixels in the caller's memory.
+import { Picture, type Strip } from "./picture.ts";
+import type { Pixels } from "./shape.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** Streams RGBA pixels. */
+export function streamPixels(workspace: Workspace, { data, width, height }: Pixels, alpha: boolean) {
+  const { arena } = workspace;
+  const picture = new Picture(workspace, { width, height, layout: "rgba", alpha, frames: 1 });
+  const stripAt = picture.stripBuffer();
+  const stride = width * 4;
+  const load = (top: number): Strip => {
+    const [{ pointer, rows }] = stripAt(top);
+    arena.bytes(pointer, rows * stride).set(data.subarray(top * stride, (top + rows) * stride));
+    return [{ pointer, stride, top, rows }];
+  };
+  return { picture, run: () => picture.pushFrame(load) };
+}
+
+/** Gathers every frame of an RGBA picture, one under another, in the array that it returns. */
+export function gatherPixels(picture: Picture): Uint8Array<ArrayBuffer> {
+  const { width, height, frames } = picture.shape;
+  const data = new Uint8Array(width * height * frames * 4);
+  let offset = 0;
+  picture.listen(([{ pointer, stride, rows }]) => {
+    for (let row = 0; row < rows; row++, offset += width * 4) {
+      data.set(picture.workspace.arena.bytes(pointer + row * stride, width * 4), offset);
+    }
+  });
+  return data;
+}

@@ -1,0 +1,1 @@
+export { type ErrorCode, PixmillError } from "./errors/pixmill-error.ts";

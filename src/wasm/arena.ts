@@ -1,0 +1,96 @@
+import { PixmillError } from "../errors/pixmill-error.ts";
+
+const PAGE = 65536;
+const ALIGNMENT = 64;
+/** Each growth detaches every view and costs a system call, so memory grows in steps. Untouched pages are free. */
+const GROWTH_STEP = 64 * PAGE;
+/** Pointers cross into JavaScript as signed 32-bit numbers. */
+const ADDRESSABLE = 2 ** 31 - 2 * GROWTH_STEP;
+
+/** Vector loads and stores may reach this far past either end of an allocation. */
+export const SLACK = 64;
+
+export const roundUp = (value: number, multiple: number): number => Math.ceil(value / multiple) * multiple;
+
+const megabytes = (bytes: number) => `${Math.ceil(bytes / 2 ** 20)} MB`;
+
+interface ArrayType<T> {
+  new (buffer: ArrayBuffer, pointer: number, length: number): T;
+  readonly BYTES_PER_ELEMENT: number;
+}
+
+/**
+ * The one byte budget that a job's allocations draw on. Memory is handed out in order and given back all at once.
+ * Whatever lies past the last allocation is zero, so no job can read what another left.
+ */
+export class Arena {
+  /** The most that may be in use, in bytes. */
+  limit = Infinity;
+  readonly #memory: WebAssembly.Memory;
+  readonly #start: number;
+  #end: number;
+  #buffer: ArrayBuffer;
+
+  constructor(memory: WebAssembly.Memory, start: number) {
+    this.#memory = memory;
+    this.#buffer = memory.buffer;
+    this.#start = this.#end = roundUp(start + SLACK, ALIGNMENT);
+  }
+
+  get used(): number {
+    return this.#end - this.#start;
+  }
+
+  /** How large the memory has grown. It never shrinks. */
+  get capacity(): number {
+    return this.#buffer.byteLength;
+  }
+
+  /** A pointer to `bytes` zeroes. Views made earlier may be detached afterwards. */
+  allocate(bytes: number): number {
+    const pointer = this.#end;
+    const end = pointer + roundUp(bytes + SLACK, ALIGNMENT);
+    const limit = Math.min(this.limit, ADDRESSABLE);
+    if (!(end - this.#start <= limit)) {
+      const message = `This job needs over ${megabytes(end - this.#start)} of memory, and the limit is ${megabytes(limit)}.`;
+      throw new PixmillError("too-large", `${message} Ask for a smaller output, or raise limits.memory.`);
+    }
+    if (end > this.capacity) this.#grow(end);
+    this.#end = end;
+    return pointer;
+  }
+
+  /** A pointer to a copy of a typed array. */
+  copyOf({ buffer, byteOffset, byteLength }: ArrayBufferView): number {
+    const pointer = this.allocate(byteLength);
+    this.bytes(pointer, byteLength).set(new Uint8Array(buffer, byteOffset, byteLength));
+    return pointer;
+  }
+
+  /** A view that lasts until the next allocation, or `await`. */
+  bytes(pointer: number, length: number): Uint8Array<ArrayBuffer> {
+    return new Uint8Array(this.#buffer, pointer, length);
+  }
+
+  /** Like `bytes`, for any kind of typed array. */
+  view<T>(Type: ArrayType<T>, pointer: number, length: number): T {
+    return new Type(this.#buffer, pointer, length);
+  }
+
+  /** Wipes and frees all that was allocated since `used` had this value. */
+  release(used = 0): void {
+    const end = this.#start + used;
+    this.bytes(end, this.#end - end).fill(0);
+    this.#end = end;
+  }
+
+  #grow(end: number): void {
+    try {
+      this.#memory.grow(roundUp(end - this.capacity, GROWTH_STEP) / PAGE);
+    } catch (cause) {
+      const message = `This device cannot spare the ${megabytes(end)} of memory that the job needs.`;
+      throw new PixmillError("too-large", `${message} Ask for a smaller output.`, { cause });
+    }
+    this.#buffer = this.#memory.buffer;
+  }
+}

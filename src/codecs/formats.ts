@@ -1,4 +1,5 @@
 import type { Codec } from "./codec.ts";
+import { gif } from "./gif/index.ts";
 
 /** The built-in formats. */
-export const CODECS: readonly Codec[] = [];
+export const CODECS: readonly Codec[] = [gif];

@@ -1,5 +1,11 @@
 // Everything exported here is a kernel that TypeScript can call.
 export * from "./codecs/animation/canvas";
 export * from "./codecs/gif/lzw";
+export { flattenRows } from "./color/alpha";
+export * from "./color/to-rgba";
+export * from "./color/to-ycc";
 export { heapStart } from "./memory";
+export * from "./orient";
+export { createAxis } from "./resize/axis";
+export * from "./resize/resampler";
 export * from "./rows";

@@ -1,6 +1,6 @@
 // Builds the package: the kernels, the worker's script, the entries for each runtime, and the types.
 // `--profile` keeps function names, for profilers.
-import { execSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
@@ -8,7 +8,11 @@ import { build } from "vite";
 
 const profile = process.argv.includes("--profile");
 const manifest = JSON.parse(fs.readFileSync("package.json", "utf8"));
-const run = (command) => execSync(`npx ${command}`, { stdio: "inherit" });
+
+function run(command) {
+  const { status } = spawnSync(`npx ${command}`, { shell: true, stdio: "inherit" });
+  if (status !== 0) process.exit(1);
+}
 
 /** Compiling takes seconds, so it is skipped while nothing that it reads has changed. */
 function compileKernels() {

@@ -8,6 +8,8 @@ export interface Region extends Size {
   readonly top: number;
 }
 
+export const wholeOf = ({ width, height }: Size): Region => ({ left: 0, top: 0, width, height });
+
 /** Pixels in the caller's memory: 8-bit RGBA, with colour not multiplied by alpha. `ImageData` is one. */
 export interface Pixels extends Size {
   readonly data: Uint8Array | Uint8ClampedArray;
@@ -19,6 +21,8 @@ export interface Pixels extends Size {
  * covers. In `cmyk`, 255 is no ink, as Adobe stores it; `ycck` is that with its first three planes coded as Adobe does.
  */
 export type Layout = "rgba" | "gray" | "ycc" | "ycc420" | "rgb" | "cmyk" | "ycck";
+
+export const isYcc = (layout: Layout): boolean => layout === "ycc" || layout === "ycc420";
 
 /** A plane's samples for each pixel of the picture: 0.5 each way for 4:2:0 chroma. */
 export interface Density {

@@ -1,0 +1,70 @@
+// The first pass: a weighted sum of 8-bit rows gives one 16-bit row. Rows are taken in pairs, zipped so that one
+// `dot` applies two weights.
+import { zipHigh8, zipHigh16, zipLow8, zipLow16 } from "../lanes";
+import { FRACTION_BITS, WEIGHT_BITS } from "./constants";
+
+const SHIFT = WEIGHT_BITS - FRACTION_BITS;
+/** Colour times alpha is halved to fit a signed lane, and ends as a quarter: opaque white is 255 * 255 / 4. */
+const PREMULTIPLIED_SHIFT = WEIGHT_BITS + 1;
+
+// @inline
+function addWeighted(sum: v128, pairs: v128, weights: v128): v128 {
+  return i32x4.add(sum, i32x4.dot_i16x8_s(pairs, weights));
+}
+
+// @inline
+function narrow(low: v128, high: v128, shift: i32): v128 {
+  return i16x8.narrow_i32x4_s(i32x4.shr_s(low, shift), i32x4.shr_s(high, shift));
+}
+
+/** `rows` lists a pointer for each of the `taps`, which are even in number. */
+export function sumRows(to: usize, rows: usize, weights: usize, taps: usize, bytes: usize): void {
+  const half = i32x4.splat(1 << (SHIFT - 1));
+  const zero = i32x4.splat(0);
+  for (let x: usize = 0; x < bytes; x += 16) {
+    let sum0 = half;
+    let sum1 = half;
+    let sum2 = half;
+    let sum3 = half;
+    let tap: usize = 0;
+    do {
+      const upper = v128.load(load<usize>(rows + (tap << 2)) + x);
+      const lower = v128.load(load<usize>(rows + (tap << 2), 4) + x);
+      const pair = v128.load32_splat(weights + (tap << 1));
+      const left = zipLow8(upper, lower);
+      const right = zipHigh8(upper, lower);
+      sum0 = addWeighted(sum0, zipLow8(left, zero), pair);
+      sum1 = addWeighted(sum1, zipHigh8(left, zero), pair);
+      sum2 = addWeighted(sum2, zipLow8(right, zero), pair);
+      sum3 = addWeighted(sum3, zipHigh8(right, zero), pair);
+      tap += 2;
+    } while (tap < taps);
+    v128.store(to + (x << 1), narrow(sum0, sum1, SHIFT));
+    v128.store(to + (x << 1), narrow(sum2, sum3, SHIFT), 16);
+  }
+}
+
+/** Two pixels as (r * a, g * a, b * a, 255 * a) / 2. */
+// @inline
+function loadPremultiplied(from: usize): v128 {
+  const pixels = v128.load8x8_u(from);
+  const alphas = i16x8.shuffle(pixels, pixels, 3, 3, 3, 3, 7, 7, 7, 7);
+  return i16x8.shr_u(i16x8.mul(v128.or(pixels, i16x8(0, 0, 0, 255, 0, 0, 0, 255)), alphas), 1);
+}
+
+/** Like `sumRows` for RGBA, with colour weighted by alpha. */
+export function sumTranslucentRows(to: usize, rows: usize, weights: usize, taps: usize, bytes: usize): void {
+  const half = i32x4.splat(1 << (PREMULTIPLIED_SHIFT - 1));
+  for (let x: usize = 0; x < bytes; x += 8) {
+    let left = half;
+    let right = half;
+    for (let tap: usize = 0; tap < taps; tap += 2) {
+      const upper = loadPremultiplied(load<usize>(rows + (tap << 2)) + x);
+      const lower = loadPremultiplied(load<usize>(rows + (tap << 2), 4) + x);
+      const pair = v128.load32_splat(weights + (tap << 1));
+      left = addWeighted(left, zipLow16(upper, lower), pair);
+      right = addWeighted(right, zipHigh16(upper, lower), pair);
+    }
+    v128.store(to + (x << 1), narrow(left, right, PREMULTIPLIED_SHIFT));
+  }
+}

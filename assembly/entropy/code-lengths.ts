@@ -5,10 +5,10 @@ import { allocate } from "../memory";
 export const LONGEST_CODE: u32 = 16;
 
 /** A leaf is a u64: its count above, its symbol below. */
-const LEAF_BYTES: usize = 8;
+const LEAF_BYTES: u32 = 8;
 const DIGIT_BITS: u32 = 6;
 const DIGITS: u32 = 1 << DIGIT_BITS;
-const TALLY_BYTES: usize = DIGITS * 4;
+const TALLY_BYTES: u32 = DIGITS * 4;
 const MOST_FOR_INSERTION: u32 = 32;
 
 /** Scratch for any number of calls, here and in canonical-codes.ts, with alphabets of up to `symbols`. */

@@ -2,6 +2,7 @@
 export * from "./codecs/animation/canvas";
 export * from "./codecs/gif/lzw";
 export * from "./codecs/jpeg/encode";
+export * from "./codecs/webp/lossy/index";
 export * from "./color/adjust";
 export { flattenRows } from "./color/alpha";
 export * from "./color/to-rgba";

@@ -1,0 +1,9 @@
+// Shared with src/codecs/webp/lossy.
+
+/** No macroblock, and no frame header, takes more bytes than this, whatever its probabilities. */
+export const MAX_MACROBLOCK_BYTES = 10_000;
+
+// How decoding a row ends.
+export const ROW_DONE = 0;
+export const ROW_NEEDS_INPUT = 1;
+export const ROW_CUT_SHORT = 2;

@@ -1,0 +1,2 @@
+export * from "./decode/decoder";
+export { vp8CreatePlanes, vp8SetPlanes } from "./planes";

@@ -1,0 +1,3 @@
+// Lossy WebP: the VP8 key frame, as the payload of a "VP8 " chunk.
+export { decodeLossy } from "./decode.ts";
+export { readLossySize } from "./frame-tag.ts";

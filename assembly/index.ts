@@ -1,6 +1,7 @@
 // Everything exported here is a kernel that TypeScript can call.
 export * from "./codecs/animation/canvas";
 export * from "./codecs/gif/lzw";
+export * from "./codecs/jpeg/decode";
 export * from "./codecs/jpeg/encode";
 export * from "./codecs/webp/lossy/index";
 export * from "./color/adjust";

@@ -1,5 +1,6 @@
 import type { Codec } from "./codec.ts";
 import { gif } from "./gif/index.ts";
+import { jpeg } from "./jpeg/index.ts";
 
 /** The built-in formats. */
-export const CODECS: readonly Codec[] = [gif];
+export const CODECS: readonly Codec[] = [jpeg, gif];

@@ -1,0 +1,61 @@
+// Takes a scan through one row of MCUs: restart markers, running out of input, and damage.
+import { AC_FIRST, AC_REFINEMENT, DAMAGED, NEEDS_INPUT, ROW_DONE } from "./constants";
+import { decodeBands, refineBands } from "./progressive";
+import { MCU_BITS, RESTART_BITS } from "./reader";
+import { Scan } from "./scan";
+import { decodeMcus } from "./sequential";
+
+/** Starts the next restart interval. Returns false if its marker is not the next one. */
+function restart(scan: Scan): bool {
+  const reader = scan.reader;
+  const ahead = reader.hasRestart ? (reader.restartAt(reader.nextRestart) - scan.restartNumber) & 7 : 1;
+  scan.restartNumber++;
+  scan.untilRestart = scan.interval;
+  scan.emptyBlocks = 0;
+  for (let index = 0; index < scan.unitCount; index++) scan.unit(index).component.prediction = 0;
+  // A marker from a little later means that intervals are missing, so it is left for its own turn.
+  scan.lost = ahead == 1 || ahead == 2;
+  if (!scan.lost) {
+    reader.position = reader.stop + RESTART_BITS;
+    reader.nextRestart++;
+  }
+  return ahead == 0;
+}
+
+// @inline
+function decodeUpTo(scan: Scan, end: i32, limit: i32): bool {
+  if (scan.kind == AC_FIRST) return decodeBands(scan, end, limit);
+  if (scan.kind == AC_REFINEMENT) return refineBands(scan, end, limit);
+  return decodeMcus(scan, end, limit);
+}
+
+/** Decodes the rest of the current row, and says why it stopped. */
+export function decodeJpegRow(scan: Scan): i32 {
+  const reader = scan.reader;
+  while (scan.column < scan.columns) {
+    const open = !reader.hasRestart && !reader.ended;
+    if (scan.untilRestart == 0) {
+      if (open) {
+        reader.position = reader.end;
+        return NEEDS_INPUT;
+      }
+      if (!restart(scan)) return DAMAGED;
+      continue;
+    }
+    const start = scan.column;
+    const end = start + min(scan.columns - start, scan.untilRestart);
+    const limit = open ? reader.end - MCU_BITS : reader.stop;
+    let valid = true;
+    if (scan.lost) scan.column = end;
+    else if (open && reader.position > limit) return NEEDS_INPUT;
+    else valid = decodeUpTo(scan, end, limit) && reader.position <= reader.stop;
+    scan.untilRestart -= scan.column - start;
+    if (!valid) {
+      scan.lost = true;
+      return DAMAGED;
+    }
+  }
+  scan.column = 0;
+  scan.row++;
+  return ROW_DONE;
+}

@@ -45,7 +45,13 @@ export function slotAt(slots: usize, place: i32): usize {
 }
 
 /** `across` and `down` are as `inverseCosines` lays them out. */
-export function createJpegComponent(columns: i32, rows: i32, progressive: bool, across: usize, down: usize): Component {
+export function createJpegBlockFormat(
+  columns: i32,
+  rows: i32,
+  progressive: bool,
+  across: usize,
+  down: usize,
+): Component {
   const component = create<Component>();
   const small = max(columns, rows) <= SMALL;
   component.columns = columns;

@@ -1,4 +1,4 @@
-export { createJpegComponent, jpegBlockBytes, setJpegQuantizers } from "./component";
+export { createJpegBlockFormat, jpegBlockBytes, setJpegQuantizers } from "./component";
 export { buildJpegTable, createJpegTable } from "./huffman";
 export { createJpegReader, feedJpegReader, unreadJpegBytes } from "./reader";
 export { decodeJpegRow } from "./row";

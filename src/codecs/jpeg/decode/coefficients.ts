@@ -7,7 +7,7 @@ import { inverseCosines } from "./scale.ts";
 
 /** One component's blocks. Neighbours within an MCU follow one another; the other distances are given, in bytes. */
 export interface Blocks extends Component {
-  readonly handle: ReturnType<Kernels["createJpegComponent"]>;
+  readonly handle: ReturnType<Kernels["createJpegBlockFormat"]>;
   /** What a block comes out as. */
   readonly size: Size;
   readonly blockBytes: number;
@@ -23,7 +23,7 @@ function describe({ kernels, arena }: Workspace, frame: Frame, sizes: Size[]) {
     const size = sizes[index];
     const { across, down } = inverseCosines(size);
     const cosines = [arena.copyOf(across), arena.copyOf(down)] as const;
-    const handle = kernels.createJpegComponent(size.width, size.height, frame.progressive, ...cosines);
+    const handle = kernels.createJpegBlockFormat(size.width, size.height, frame.progressive, ...cosines);
     return { ...component, handle, size, blockBytes: kernels.jpegBlockBytes(handle) };
   });
 }

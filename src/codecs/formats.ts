@@ -1,6 +1,7 @@
 import type { Codec } from "./codec.ts";
 import { gif } from "./gif/index.ts";
 import { jpeg } from "./jpeg/index.ts";
+import { png } from "./png/index.ts";
 
 /** The built-in formats. */
-export const CODECS: readonly Codec[] = [jpeg, gif];
+export const CODECS: readonly Codec[] = [jpeg, png, gif];

@@ -10,6 +10,7 @@ export * from "./codecs/webp/lossy/index";
 export * from "./color/adjust";
 export { flattenRows } from "./color/alpha";
 export * from "./color/color-set";
+export * from "./color/profile";
 export * from "./color/to-rgba";
 export * from "./color/to-ycc";
 export * from "./deflate/inflate";

@@ -83,3 +83,6 @@ export interface Codec {
   open(bytes: Uint8Array, limits: Limits): Source | Promise<Source>;
   readonly encoder?: Encoder;
 }
+
+/** A format that can be written. */
+export type Writer = Required<Pick<Codec, "format" | "type" | "encoder">>;

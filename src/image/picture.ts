@@ -77,6 +77,43 @@ export class Picture {
     return output;
   }
 
+  /** Keeps a copy of each frame as it comes, and hands it to the listener whole, as one tall strip. */
+  holdFrames(listener: Listener): void {
+    const stripAt = this.frameBuffer();
+    const frame = stripAt(0).map((band, plane) => ({ ...band, rows: this.planes[plane].height }));
+    this.listen((strip) => {
+      this.copy(stripAt(strip[0].top), strip);
+      if (this.endsFrame(strip)) return listener(frame);
+    });
+  }
+
+  /** Copies one of this picture's strips. */
+  copy(to: Strip, from: Strip): void {
+    for (const [plane, { width, bytesPerSample }] of this.planes.entries()) {
+      const { pointer, stride, rows } = from[plane];
+      this.workspace.kernels.copyRows(
+        to[plane].pointer,
+        to[plane].stride,
+        pointer,
+        stride,
+        width * bytesPerSample,
+        rows,
+      );
+    }
+  }
+
+  /** This picture without its later frames. */
+  firstFrame(): Picture {
+    if (this.shape.frames === 1) return this;
+    const still = this.derive({ frames: 1 });
+    let frames = 0;
+    this.listen((strip) => {
+      if (strip[0].top === 0) frames++;
+      if (frames === 1) return still.push(strip);
+    });
+    return still;
+  }
+
   /** Pushes one whole frame, given the strip for each `top`. */
   async pushFrame(stripAt: (top: number) => Strip): Promise<void> {
     for (let top = 0; top < this.shape.height; top += STRIP_ROWS) await this.push(stripAt(top));

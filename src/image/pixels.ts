@@ -20,12 +20,19 @@ export function streamPixels(workspace: Workspace, { data, width, height }: Pixe
 /** Gathers every frame of an RGBA picture, one under another, in the array that it returns. */
 export function gatherPixels(picture: Picture): Uint8Array<ArrayBuffer> {
   const { width, height, frames } = picture.shape;
+  const { arena } = picture.workspace;
+  arena.charge(width * height * frames * 4);
   const data = new Uint8Array(width * height * frames * 4);
   let offset = 0;
   picture.listen(([{ pointer, stride, rows }]) => {
     for (let row = 0; row < rows; row++, offset += width * 4) {
-      data.set(picture.workspace.arena.bytes(pointer + row * stride, width * 4), offset);
+      data.set(arena.bytes(pointer + row * stride, width * 4), offset);
     }
   });
   return data;
+}
+
+export function isOpaque({ data }: Pixels): boolean {
+  for (let i = 3; i < data.length; i += 4) if (data[i] !== 255) return false;
+  return true;
 }

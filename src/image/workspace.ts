@@ -7,6 +7,8 @@ export interface Workspace extends Instance {
   readonly limits: Limits;
   /** Whether a damaged file gives what is there, instead of failing. */
   readonly partial: boolean;
+  /** Whether that has happened. */
+  damaged: boolean;
   warn(message: string): void;
   /**
    * Counts work, in pixels handled, and now and then yields to the event loop, which is when an abort is thrown.
@@ -20,5 +22,6 @@ export interface Workspace extends Instance {
 /** Fails the job, unless it takes partial pictures: then it warns, and the decoder fills in the rest. */
 export function reportDamage(workspace: Workspace, code: "corrupt" | "truncated", message: string): void {
   if (!workspace.partial) throw new PixmillError(code, `${message} Pass { partial: true } to take what is there.`);
+  workspace.damaged = true;
   workspace.warn(message);
 }

@@ -1,7 +1,31 @@
 import type { Rule } from "../errors/rules.ts";
+import type { Picture } from "../image/picture.ts";
+import type { Pixels } from "../image/shape.ts";
+import type { Adjustment } from "./color/adjust.ts";
+import type { View } from "./geometry/view.ts";
 
-/** A built-in stage. */
+/** A built-in stage. It has one of the four methods, but for `compress`, which the planner knows by name. */
 export interface Operation<Options> {
   /** Checks what the user passed, on the caller's thread. What it returns is sent to the worker. */
   readonly check: Rule<Options>;
+  /** Geometry. Neighbours become one resampling. */
+  reframe?(view: View, options: Options): View;
+  /** Whether `reframe` mixes pixels, so that it cannot be moved before a colour filter or joined to another such. */
+  readonly resamples?: boolean;
+  /** A colour filter. Neighbours become one pass. */
+  adjustment?(options: Options): Adjustment;
+  /** Any other step, from `rgba` to a picture of the same size. */
+  filter?(picture: Picture, options: Options): Picture | Promise<Picture>;
+  /**
+   * Listens to a picture in `rgba`, `gray` or YCbCr, which may have been made small for it, and changes nothing.
+   * The function that it returns gives its findings, after the last strip.
+   */
+  observe?(picture: Picture, options: Options): () => Promise<Findings>;
+}
+
+export interface Findings {
+  tags: string[];
+  analysis?: unknown;
+  /** A small copy for `classify`, when a `tag` step has `{ sample: true }`. */
+  sample?: Pixels;
 }

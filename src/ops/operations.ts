@@ -1,4 +1,23 @@
+import { brightness, contrast, grayscale, saturation, sepia, vibrance } from "./color/operations.ts";
+import { compress } from "./compress/options.ts";
+import { crop } from "./geometry/crop.ts";
+import { resize } from "./geometry/resize.ts";
+import { flip, rotate } from "./geometry/turn.ts";
 import type { Operation } from "./operation.ts";
 
 /** The built-in stages, by name. */
-export const OPERATIONS = {} satisfies Record<string, Operation<unknown>>;
+export const OPERATIONS = {
+  resize,
+  crop,
+  rotate,
+  flip,
+  grayscale,
+  sepia,
+  brightness,
+  contrast,
+  saturation,
+  vibrance,
+  compress,
+} satisfies Record<string, Operation<unknown>>;
+
+export const operationOf = (name: string): Operation<unknown> => OPERATIONS[name as keyof typeof OPERATIONS];

@@ -24,10 +24,10 @@ interface ArrayType<T> {
  * Whatever lies past the last allocation is zero, so no job can read what another left.
  */
 export class Arena {
-  /** The most that may be in use, in bytes. */
-  limit = Infinity;
   readonly #memory: WebAssembly.Memory;
   readonly #start: number;
+  #limit = ADDRESSABLE;
+  #charged = 0;
   #end: number;
   #buffer: ArrayBuffer;
 
@@ -41,6 +41,11 @@ export class Arena {
     return this.#end - this.#start;
   }
 
+  /** All that the job holds. */
+  get cost(): number {
+    return this.used + this.#charged;
+  }
+
   /** How large the memory has grown. It never shrinks. */
   get capacity(): number {
     return this.#buffer.byteLength;
@@ -50,14 +55,22 @@ export class Arena {
   allocate(bytes: number): number {
     const pointer = this.#end;
     const end = pointer + roundUp(bytes + SLACK, ALIGNMENT);
-    const limit = Math.min(this.limit, ADDRESSABLE);
-    if (!(end - this.#start <= limit)) {
-      const message = `This job needs over ${megabytes(end - this.#start)} of memory, and the limit is ${megabytes(limit)}.`;
-      throw new PixmillError("too-large", `${message} Ask for a smaller output, or raise limits.memory.`);
-    }
+    this.#afford(end - pointer);
     if (end > this.capacity) this.#grow(end);
     this.#end = end;
     return pointer;
+  }
+
+  /** Counts bytes that the job holds outside this memory against its limit. */
+  charge(bytes: number): void {
+    this.#afford(bytes);
+    this.#charged += bytes;
+  }
+
+  /** Starts a job, in an arena that has been released. */
+  open(limit: number): void {
+    this.#limit = Math.min(limit, ADDRESSABLE);
+    this.#charged = 0;
   }
 
   /** A pointer to a copy of a typed array. */
@@ -82,6 +95,13 @@ export class Arena {
     const end = this.#start + used;
     this.bytes(end, this.#end - end).fill(0);
     this.#end = end;
+  }
+
+  #afford(bytes: number): void {
+    if (this.cost + bytes <= this.#limit) return;
+    const need = `This job needs at least ${megabytes(this.cost + bytes)} of memory`;
+    const way = "Ask for a smaller output, or raise limits.memory.";
+    throw new PixmillError("too-large", `${need}, and the limit is ${megabytes(this.#limit)}. ${way}`);
   }
 
   #grow(end: number): void {

@@ -1,4 +1,5 @@
 import type { Limits } from "../image/limits.ts";
+import type { Picture } from "../image/picture.ts";
 import type { Workspace } from "../image/workspace.ts";
 import type { Arena } from "../wasm/arena.ts";
 import type { Instance, Kernels } from "../wasm/kernels.ts";
@@ -13,13 +14,12 @@ export class JobWorkspace implements Workspace {
   readonly limits: Limits;
   readonly partial: boolean;
   readonly warnings = new Set<string>();
-  /** Milliseconds spent in each stage. */
-  readonly times: number[] = [];
-  /** The index of the stage that is being planned, or that is running. */
-  stage = 0;
-  /** How much of the source has been decoded, from 0 to 1. */
-  fraction = 0;
+  damaged = false;
   readonly #host: Host;
+  readonly #times: number[] = [];
+  /** The index of the stage that is being planned, or that is running. */
+  #stage = 0;
+  #fraction = 0;
   #pixels = 0;
   #since = performance.now();
 
@@ -29,7 +29,7 @@ export class JobWorkspace implements Workspace {
     this.limits = limits;
     this.partial = partial;
     this.#host = host;
-    arena.limit = limits.memory;
+    arena.open(limits.memory);
   }
 
   warn(message: string): void {
@@ -40,27 +40,50 @@ export class JobWorkspace implements Workspace {
     this.#pixels += pixels;
     if (this.#pixels < PIXELS_BETWEEN_PAUSES) return;
     this.#pixels = 0;
-    return this.#host.pause(this.fraction);
+    return this.#host.pause(this.#fraction);
   }
 
   timed<Args extends unknown[], T>(work: (...args: Args) => T | Promise<T>): (...args: Args) => Promise<T> {
-    const stage = this.stage;
-    return async (...args) => {
-      const outer = this.enter(stage);
-      const result = await work(...args);
-      this.enter(outer);
-      return result;
-    };
+    const stage = this.#stage;
+    return (...args) => this.during(stage, () => work(...args));
   }
 
-  /** Charges the time so far to the current stage, moves on to `stage`, and returns the one that it left. */
-  enter(stage: number): number {
-    const left = this.stage;
-    if (stage === left) return left;
+  /** Runs some work, and charges its time to a stage. */
+  async during<T>(stage: number, work: () => T | Promise<T>): Promise<T> {
+    const outer = this.#stage;
+    if (stage !== outer) this.#enter(stage);
+    const result = await work();
+    if (stage !== outer) this.#enter(outer);
+    return result;
+  }
+
+  /** Waits without charging any stage. */
+  async waitFor(turn: Promise<void> | void): Promise<void> {
+    this.#enter(this.#stage);
+    await turn;
+    this.#since = performance.now();
+  }
+
+  /** Milliseconds spent in each stage. */
+  times(): number[] {
+    this.#enter(this.#stage);
+    return Array.from(this.#times, (ms = 0) => ms);
+  }
+
+  /** Measures progress by how much of the decoder's picture has gone by. */
+  follow(picture: Picture): void {
+    const [{ height }] = picture.planes;
+    let rowsDone = 0;
+    picture.listen(([{ rows }]) => {
+      rowsDone += rows;
+      this.#fraction = rowsDone / (height * picture.shape.frames);
+    });
+  }
+
+  #enter(stage: number): void {
     const now = performance.now();
-    this.times[left] = (this.times[left] ?? 0) + now - this.#since;
+    this.#times[this.#stage] = (this.#times[this.#stage] ?? 0) + now - this.#since;
     this.#since = now;
-    this.stage = stage;
-    return left;
+    this.#stage = stage;
   }
 }

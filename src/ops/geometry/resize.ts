@@ -1,0 +1,81 @@
+import { PixmillError } from "../../errors/pixmill-error.ts";
+import { boolean, integer, oneOf, options } from "../../errors/rules.ts";
+import { type Region, type Size, wholeOf } from "../../image/shape.ts";
+import { type Color, checkColor, isTranslucent } from "../background.ts";
+import type { Operation } from "../operation.ts";
+import { pad } from "./pad.ts";
+import { type Position, place, positionOr } from "./position.ts";
+import { select, shownSize, type View } from "./view.ts";
+
+export interface ResizeOptions {
+  width?: number;
+  height?: number;
+  /** How the picture meets a box of both `width` and `height`. The default is `inside`. */
+  fit?: "inside" | "cover" | "contain" | "fill" | "outside";
+  /** What `cover` keeps, and where `contain` puts the picture. The default is `center`. */
+  position?: Position;
+  kernel?: "lanczos3" | "mitchell" | "linear" | "nearest";
+  /** Whether a small picture may be made larger. The default is false. */
+  enlarge?: boolean;
+  /** What `contain` pads with. The default is transparent. */
+  background?: Color;
+}
+
+const checkOptions = options<ResizeOptions>({
+  width: integer(1),
+  height: integer(1),
+  fit: oneOf(["inside", "cover", "contain", "fill", "outside"]),
+  position: positionOr(),
+  kernel: oneOf(["lanczos3", "mitchell", "linear", "nearest"]),
+  enlarge: boolean,
+  background: checkColor,
+});
+
+const pixels = (length: number) => Math.max(1, Math.round(length));
+
+const scaled = ({ width, height }: Size, x: number, y = x): Size => ({
+  width: pixels(width * x),
+  height: pixels(height * y),
+});
+
+export const resize: Operation<ResizeOptions> = {
+  resamples: true,
+  check(value, name) {
+    const checked = checkOptions(value, name);
+    if (checked.width || checked.height) return checked;
+    throw new PixmillError("invalid-option", `${name} needs a width, a height or both.`);
+  },
+  reframe(view, settings) {
+    const { width, height, fit = "inside", position = "center", kernel = "lanczos3" } = settings;
+    const shown = shownSize(view);
+    const limit = (scale: number) => (settings.enlarge ? scale : Math.min(scale, 1));
+    const show = (size: Size, region: Region = wholeOf(shown)): View => {
+      if (size.width === region.width && size.height === region.height) {
+        return select(view, { ...region, left: Math.floor(region.left), top: Math.floor(region.top) }, size);
+      }
+      return { ...select(view, region, size), kernel };
+    };
+
+    const [x, y] = [(width ?? Infinity) / shown.width, (height ?? Infinity) / shown.height];
+    const inside = scaled(shown, limit(Math.min(x, y)));
+    if (!width || !height || fit === "inside") return show(inside);
+    if (fit === "fill") return show(scaled(shown, limit(x), limit(y)));
+    const covering = Math.max(x, y);
+    if (fit === "outside") return show(scaled(shown, limit(covering)));
+
+    const box = { width, height };
+    if (fit === "cover") {
+      // A source too small to fill the box gives the largest part of itself that has the box's shape.
+      const size = scaled(box, limit(covering) / covering);
+      const kept = limit(covering) === 1 ? size : { width: width / covering, height: height / covering };
+      return show(size, { ...kept, ...place(kept, shown, position) });
+    }
+    if (inside.width === width && inside.height === height) return show(inside);
+    const { background = "transparent" } = settings;
+    const alpha = isTranslucent(background);
+    return {
+      ...show(inside),
+      finish: { size: box, alpha, apply: (picture) => pad(picture, box, position, background) },
+    };
+  },
+};

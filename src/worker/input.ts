@@ -1,0 +1,67 @@
+import type { Source } from "../codecs/codec.ts";
+import { readerOf } from "../codecs/lookup.ts";
+import { type Exif, readExif } from "../image/exif/index.ts";
+import { type Profile, readProfile } from "../image/icc/index.ts";
+import { enforce, type Limits } from "../image/limits.ts";
+import { fromExif, type Orientation } from "../image/orientation.ts";
+import { isOpaque, streamPixels } from "../image/pixels.ts";
+import type { Pixels, Size } from "../image/shape.ts";
+
+/** What a job starts from, with its header read. */
+export interface Input {
+  readonly format: string;
+  readonly type: string;
+  /** In bytes. */
+  readonly size: number;
+  readonly source: Source;
+  readonly frames: number;
+  readonly exif: Exif;
+  /** What sets it upright. */
+  readonly orientation: Orientation;
+  readonly profile?: Profile;
+  /** Surer than `source.alpha`, and perhaps slower. */
+  isOpaque(): boolean;
+}
+
+async function openFile(bytes: Uint8Array, limits: Limits) {
+  const codec = readerOf(bytes);
+  const source = await codec.open(bytes, limits);
+  return { format: codec.format, type: codec.type, size: bytes.length, source, isOpaque: () => !source.alpha };
+}
+
+/** Looking for transparency reads every pixel, so it is done only if a default depends on it. */
+function openPixels(pixels: Pixels) {
+  const { width, height, data } = pixels;
+  let opaque: boolean | undefined;
+  const source: Source = {
+    width,
+    height,
+    alpha: true,
+    lossless: true,
+    decode: (workspace) => streamPixels(workspace, pixels, !opaque),
+  };
+  return {
+    format: "rgba",
+    type: "application/octet-stream",
+    size: data.length,
+    source,
+    isOpaque: () => (opaque ??= isOpaque(pixels)),
+  };
+}
+
+export async function openInput(input: Uint8Array | Pixels, limits: Limits): Promise<Input> {
+  const opened = "width" in input ? openPixels(input) : await openFile(input, limits);
+  const { source } = opened;
+  const exif = readExif(source.exif);
+  const frames = source.animation?.durations.length ?? 1;
+  return { ...opened, frames, exif, orientation: fromExif(exif.orientation), profile: readProfile(source.icc, exif) };
+}
+
+/** Refuses a picture that is past the limits. `subject` opens the message: "The result would be". */
+export function enforceSize(limits: Limits, { width, height }: Size, frames: number, subject: string): void {
+  const pixels = width * height;
+  enforce(limits, "pixels", pixels, `${subject} ${width}x${height}, which is ${pixels} pixels`);
+  if (frames === 1) return;
+  enforce(limits, "frames", frames, `${subject} ${frames} frames long`);
+  enforce(limits, "totalPixels", pixels * frames, `${subject} ${pixels * frames} pixels over ${frames} frames`);
+}

@@ -6,6 +6,7 @@ export * from "./codecs/jpeg/encode";
 export * from "./codecs/png/crc";
 export * from "./codecs/png/expand";
 export * from "./codecs/png/unfilter";
+export * from "./codecs/webp/index";
 export * from "./codecs/webp/lossy/index";
 export * from "./color/adjust";
 export { flattenRows } from "./color/alpha";

@@ -89,11 +89,13 @@ class FrameReader {
   }
 }
 
-export function decodeGif(workspace: Workspace, gif: Gif, alpha: boolean, frameCount: number): Decoding {
+export function decodeGif(workspace: Workspace, gif: Gif, showsThrough: boolean, frameCount: number): Decoding {
   if (gif.truncated) reportDamage(workspace, "truncated", "This GIF is cut short.");
   const { width, height } = gif;
   const frames = gif.frames.slice(0, frameCount);
   const reader = new FrameReader(workspace, frames);
+  // As in libvips, a still from a file that names no transparent colour is opaque, even where its frame does not reach.
+  const alpha = showsThrough && (frames.length > 1 || gif.frames.some((frame) => frame.alpha));
 
   if (frames.length === 1 && contains(frames[0], { left: 0, top: 0, width, height })) {
     const picture = new Picture(workspace, { width, height, layout: "rgba", alpha, frames: 1 });

@@ -70,6 +70,14 @@ test("gives the first frame alone when asked", async () => {
   expect(first.alpha).toBe(false);
 });
 
+test("what no frame covers is transparent, but in a still with no transparent colour", async () => {
+  const patch = { ...plain, left: 5, width: 9 };
+  const corner = async (frames) => [...(await decode(writeGif(size, frames))).data.slice(0, 4)];
+  expect(await corner([patch, patch])).toEqual([0, 0, 0, 0]);
+  expect(await corner([{ ...patch, transparent: 3 }])).toEqual([0, 0, 0, 0]);
+  expect(await corner([patch])).toEqual([0, 0, 0, 255]);
+});
+
 test("accepts a missing trailer, bytes after it, and a screen that is too small", async () => {
   const bytes = writeGif(size, [plain]);
   const { data } = await decode(bytes);

@@ -7,6 +7,6 @@ export declare const VIBRANCE_STEP = 1;
 /** A profile's first stage has a table for each channel, with an entry of this size for each 8-bit value. */
 export declare const ENTRY_BYTES = 16;
 /** Later curves are sampled this finely. It is a multiple of 255, so a curve of 256 points is met exactly. */
-export declare const CURVE_STEPS = 4080;
+export declare const TONE_STEPS = 4080;
 /** Linear light is rounded this finely, which is 0.4 of a level where sRGB is steepest. */
 export declare const LINEAR_STEPS = 8192;

@@ -72,4 +72,6 @@ await bundle({
   alias: [{ find: /\/assets\.ts$/, replacement: "/assets.workerd.ts" }],
 });
 fs.copyFileSync("build/kernels.wasm", "dist/workerd/kernels.wasm");
-run("tsc -p scripts/tsconfig.types.json");
+fs.rmSync("build/types", { recursive: true, force: true });
+run("tsc --noCheck");
+fs.renameSync("build/types/src", "dist/types");

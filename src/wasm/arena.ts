@@ -97,6 +97,15 @@ export class Arena {
     this.#end = end;
   }
 
+  /** Runs some work, and then frees all that it allocated or was charged. */
+  async borrow<T>(work: () => Promise<T>): Promise<T> {
+    const [used, charged] = [this.used, this.#charged];
+    const result = await work();
+    this.release(used);
+    this.#charged = charged;
+    return result;
+  }
+
   #afford(bytes: number): void {
     if (this.cost + bytes <= this.#limit) return;
     const need = `This job needs at least ${megabytes(this.cost + bytes)} of memory`;

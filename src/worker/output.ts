@@ -1,6 +1,7 @@
 // Plans the end of a branch: its file, and what `tag` finds.
 import type { Picture } from "../image/picture.ts";
 import { conform, type Encoded, encode } from "../ops/compress/encode.ts";
+import { encodeWithin } from "../ops/compress/max-bytes.ts";
 import type { CompressOptions } from "../ops/compress/options.ts";
 import { chooseTarget, type Target, tunesEncoder } from "../ops/compress/target.ts";
 import { resize } from "../ops/geometry/resize.ts";
@@ -90,16 +91,17 @@ function planTarget(plan: Plan, draft: Draft, { origin, bare, compress = {} }: E
 /** Encodes, and takes the source's own coded data instead where that is the same picture and no larger. */
 function planFile(plan: Plan, draft: Draft, picture: Picture, target: Target): () => Promise<Encoded> {
   const { source, format, frames, profile } = plan.input;
-  const finish = encode(picture, target);
+  const { maxBytes = Infinity } = target.options;
+  const finish = maxBytes === Infinity ? encode(picture, target) : encodeWithin(picture, target);
   const { layout } = plan.decoded.shape;
   const keepsColors =
     (plan.keepsProfile ? !!target.encoding.icc : !profile || profile.isSrgb) && layout !== "cmyk" && layout !== "ycck";
   const isSame = draft.isUntouched && keepsColors && target.format === format && picture.shape.frames === frames;
-  if (!isSame || tunesEncoder(target.options)) return finish;
+  if (!isSame || tunesEncoder(target.options)) return () => finish(maxBytes);
 
   return async () => {
-    const encoded = await finish();
     const bytes = plan.workspace.damaged ? undefined : source.repack?.(target.encoding);
+    const encoded = await finish(bytes && bytes.length <= maxBytes ? Infinity : maxBytes);
     return bytes && bytes.length <= encoded.bytes.length
       ? { bytes, width: source.width, height: source.height }
       : encoded;

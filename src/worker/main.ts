@@ -1,1 +1,4 @@
-export { Engine } from "./engine.ts";
+// The script of the pool's own workers.
+import { startService } from "./service.ts";
+
+startService();

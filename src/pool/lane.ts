@@ -1,0 +1,47 @@
+import { compileKernels } from "../runtime/assets.ts";
+import { breathe } from "../runtime/breathe.ts";
+import type { Scope } from "../scheduler/scope.ts";
+import { Engine } from "../worker/engine.ts";
+import type { Job, JobResult } from "../worker/job.ts";
+import type { Ticket } from "./admission.ts";
+import type { ImageData, Input } from "./input.ts";
+
+/** One job, as the pipeline asks for it. */
+export interface Order {
+  readonly input: Input;
+  readonly job: Omit<Job, "input">;
+  readonly scope: Scope;
+  /** Whether the input will not be needed again. */
+  readonly last: boolean;
+  /** Called when its wait in the pool is over. */
+  onStart?(): void;
+  onProgress?(fraction: number): void;
+}
+
+let compiling: Promise<WebAssembly.Module> | undefined;
+
+/** The kernels are compiled once, on first need, for every pool and worker. */
+export function kernels(): Promise<WebAssembly.Module> {
+  compiling ??= compileKernels();
+  return compiling;
+}
+
+/** Runs jobs on the calling thread. */
+export class InlineLane {
+  #engine: Engine | undefined;
+
+  async run({ input, job, scope, onProgress }: Order, ticket: Ticket): Promise<JobResult> {
+    this.#engine ??= new Engine(await kernels());
+    return this.#engine.run(
+      { ...job, input: input.data as ImageData },
+      {
+        reserve: (bytes) => ticket.reserve(bytes),
+        pause(fraction) {
+          onProgress?.(fraction);
+          scope.throwIfAborted();
+          return breathe()?.then(() => scope.throwIfAborted());
+        },
+      },
+    );
+  }
+}

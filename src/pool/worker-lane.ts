@@ -1,0 +1,110 @@
+import { expose, type Remote, transfer, wrap } from "comlink";
+import { messageOf, PixmillError } from "../errors/pixmill-error.ts";
+import { type AnyWorker, adopt, type Thread } from "../runtime/threads.ts";
+import { Scope } from "../scheduler/scope.ts";
+import type { JobResult } from "../worker/job.ts";
+import { open, type Reply } from "../worker/reply.ts";
+import type { Client, Service } from "../worker/service.ts";
+import type { Ticket } from "./admission.ts";
+import { bytesOf } from "./input.ts";
+import { kernels, type Order } from "./lane.ts";
+
+/** How long aborted work has to stop by itself, before its worker is terminated. */
+const GRACE_MS = 100;
+/** Silence is counted in unanswered pings, not by the clock, so a suspended tab or a sleeping machine adds just one. */
+const PINGS_BEFORE_DEATH = 10;
+
+/** One worker, which does one thing at a time. Every call rejects with `worker-died` once it is dead. */
+export class WorkerLane {
+  readonly #thread: Thread;
+  readonly #service: Pick<Remote<Service>, keyof Service>;
+  readonly #life = new Scope();
+  readonly #ready: Promise<void>;
+  /** Who hears the worker's calls during the present work. */
+  #client: Partial<Client> = {};
+  #hasKernels = false;
+  #unanswered = 0;
+  started = false;
+
+  constructor(worker: AnyWorker) {
+    this.#thread = adopt(worker, (cause) => this.kill(cause));
+    const { run, stage, abort, ping } = wrap<Service>(this.#thread.endpoint);
+    this.#service = { run, stage, abort, ping };
+    this.#ready = new Promise((ready) => {
+      const client: Client = {
+        ready,
+        reserve: (bytes) => this.#client.reserve?.(bytes),
+        progress: (fraction) => this.#client.progress?.(fraction),
+        add: (input) => this.#client.add?.(input),
+      };
+      expose(client, this.#thread.endpoint);
+    });
+  }
+
+  get dead(): boolean {
+    return this.#life.aborted;
+  }
+
+  get reportsDeath(): boolean {
+    return this.#thread.reportsDeath;
+  }
+
+  kill(cause: unknown): void {
+    if (this.dead) return;
+    const message = `A worker died: ${messageOf(cause)} The pool replaces it, so the job can be tried again.`;
+    this.#life.abort(new PixmillError("worker-died", message, { cause }));
+    this.#thread.terminate();
+  }
+
+  async start(scope: Scope, maxSilence: number): Promise<void> {
+    await this.#watch(scope.race(this.#ready), maxSilence);
+    this.started = true;
+  }
+
+  async run({ input, job, scope, last, onProgress }: Order, ticket: Ticket, maxSilence: number): Promise<JobResult> {
+    const module = this.#hasKernels ? undefined : await kernels();
+    scope.throwIfAborted();
+    const data = input.detachable(last);
+    const sent = transfer({ ...job, input: data }, [bytesOf(data).buffer as ArrayBuffer]);
+    const reply = this.#service.run(sent, { module, allowance: ticket.planBytes, watched: onProgress !== undefined });
+    this.#hasKernels = true;
+    return this.#attend(reply, { reserve: (bytes) => ticket.reserve(bytes), progress: onProgress }, scope, maxSilence);
+  }
+
+  stage(name: string, request: unknown, add: Client["add"], scope: Scope, maxSilence: number): Promise<unknown> {
+    return this.#attend(this.#service.stage(name, request), { add }, scope, maxSilence);
+  }
+
+  /** Settles only when the worker is free again, or dead. */
+  async #attend<T>(reply: Promise<Reply<T>>, client: Partial<Client>, scope: Scope, maxSilence: number): Promise<T> {
+    this.#client = client;
+    let grace: ReturnType<typeof setTimeout> | undefined;
+    const stopListening = scope.onAbort(() => {
+      this.#service.abort();
+      grace = setTimeout(() => this.kill(new Error("It did not stop when asked.")), GRACE_MS);
+    });
+    try {
+      return open(await this.#watch(reply, maxSilence));
+    } finally {
+      stopListening();
+      clearTimeout(grace);
+      this.#client = {};
+    }
+  }
+
+  async #watch<T>(work: Promise<T>, maxSilence: number): Promise<T> {
+    this.#unanswered = 0;
+    const check = () => {
+      if (this.#unanswered++ < PINGS_BEFORE_DEATH) this.#service.ping().then(() => (this.#unanswered = 0));
+      else this.kill(new Error(`It was silent for ${maxSilence} ms, which is the pool's maxSilence.`));
+    };
+    const watchdog = maxSilence === Infinity ? undefined : setInterval(check, maxSilence / PINGS_BEFORE_DEATH);
+    this.#thread.keepProcessAlive(true);
+    try {
+      return await this.#life.race(work);
+    } finally {
+      this.#thread.keepProcessAlive(false);
+      clearInterval(watchdog);
+    }
+  }
+}

@@ -1,0 +1,53 @@
+import type { Worker as NodeWorker } from "node:worker_threads";
+import type { Endpoint } from "comlink";
+import nodeEndpoint, { type NodeEndpoint } from "comlink/dist/esm/node-adapter";
+import { isEdge, server } from "./environment.ts";
+
+/** A Web Worker, or a worker of `node:worker_threads`. */
+export interface AnyWorker {
+  postMessage(message: never): void;
+  terminate(): unknown;
+}
+
+/** One face for both kinds of worker. */
+export interface Thread {
+  readonly endpoint: Endpoint;
+  /** Whether the runtime tells of every death. Browsers do not. */
+  readonly reportsDeath: boolean;
+  keepProcessAlive(wanted: boolean): void;
+  terminate(): void;
+}
+
+export const hasWorkers = !isEdge && (server !== undefined || typeof Worker === "function");
+
+const fromPort = (port: unknown) => nodeEndpoint(port as NodeEndpoint);
+
+let scriptUrl: string | undefined;
+
+export function startWorker(script: string): AnyWorker {
+  // With no `execArgv`, a worker would take on the process's loaders and `--input-type`.
+  if (server) return new (server.getBuiltinModule("node:worker_threads").Worker)(script, { eval: true, execArgv: [] });
+  scriptUrl ??= URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
+  return new Worker(scriptUrl, { type: "module", name: "pixmill" });
+}
+
+export function adopt(worker: AnyWorker, onDeath: (cause: unknown) => void): Thread {
+  const terminate = () => void worker.terminate();
+  if ("on" in worker) {
+    const thread = worker as NodeWorker;
+    thread.on("error", onDeath).on("exit", (code) => onDeath(new Error(`It exited with code ${code}.`)));
+    const keepProcessAlive = (wanted: boolean) => (wanted ? thread.ref() : thread.unref());
+    return { endpoint: fromPort(thread), reportsDeath: true, keepProcessAlive, terminate };
+  }
+  (worker as Worker).addEventListener("error", (event) => {
+    event.preventDefault();
+    onDeath(new Error(event.message || "Its script could not be loaded."));
+  });
+  return { endpoint: worker as Worker, reportsDeath: false, keepProcessAlive() {}, terminate };
+}
+
+/** Inside a worker, the line to the thread that started it. */
+export function parentEndpoint(): Endpoint {
+  const port = server?.getBuiltinModule("node:worker_threads").parentPort;
+  return port ? fromPort(port) : (globalThis as Endpoint);
+}

@@ -1,4 +1,7 @@
 // Everything exported here is a kernel that TypeScript can call.
+
+export * from "./analysis/detail";
+export * from "./analysis/miniature";
 export * from "./codecs/animation/canvas";
 export * from "./codecs/gif/lzw";
 export * from "./codecs/jpeg/decode";

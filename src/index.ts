@@ -3,6 +3,8 @@ export type { Limits } from "./image/limits.ts";
 export type { Pixels, Region } from "./image/shape.ts";
 export type { CompressOptions } from "./ops/compress/options.ts";
 export type { ResizeOptions } from "./ops/geometry/resize.ts";
+export type { Analysis } from "./ops/tag/analysis.ts";
+export { hashDistance } from "./ops/tag/distance.ts";
 export type { Batch, BatchStats, MapOptions, Outcome, StageStats } from "./pipeline/batch.ts";
 export type { StageContext } from "./pipeline/context.ts";
 export { type InspectOptions, inspect, toFile } from "./pipeline/files.ts";

@@ -1,8 +1,9 @@
 import type { Rule } from "../errors/rules.ts";
 import type { Picture } from "../image/picture.ts";
-import type { Pixels } from "../image/shape.ts";
+import type { Pixels, Size } from "../image/shape.ts";
 import type { Adjustment } from "./color/adjust.ts";
 import type { View } from "./geometry/view.ts";
+import type { Analysis } from "./tag/analysis.ts";
 
 /** A built-in stage. It has one of the four methods, but for `compress`, which the planner knows by name. */
 export interface Operation<Options> {
@@ -20,12 +21,17 @@ export interface Operation<Options> {
    * Listens to a picture in `rgba`, `gray` or YCbCr, which may have been made small for it, and changes nothing.
    * The function that it returns gives its findings, after the last strip.
    */
-  observe?(picture: Picture, options: Options): () => Promise<Findings>;
+  observe?(picture: Picture, options: Options, observed: Observed): () => Promise<Findings>;
+}
+
+/** What an observer's picture stands for, before it was made small and its later frames were skipped. */
+export interface Observed extends Size {
+  readonly animated: boolean;
 }
 
 export interface Findings {
   tags: string[];
-  analysis?: unknown;
+  analysis?: Analysis;
   /** A small copy for `classify`, when a `tag` step has `{ sample: true }`. */
   sample?: Pixels;
 }

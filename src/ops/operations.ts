@@ -4,6 +4,7 @@ import { crop } from "./geometry/crop.ts";
 import { resize } from "./geometry/resize.ts";
 import { flip, rotate } from "./geometry/turn.ts";
 import type { Operation } from "./operation.ts";
+import { tag } from "./tag/index.ts";
 
 /** The built-in stages, by name. */
 export const OPERATIONS = {
@@ -18,6 +19,7 @@ export const OPERATIONS = {
   saturation,
   vibrance,
   compress,
+  tag,
 } satisfies Record<string, Operation<unknown>>;
 
 export const operationOf = (name: string): Operation<unknown> => OPERATIONS[name as keyof typeof OPERATIONS];

@@ -222,7 +222,7 @@ export class Pipeline<In = unknown, Value = unknown> {
   }
 }
 
-const checkStageName = oneOf([...new Set([...Object.keys(OPERATIONS), "tag", "variants", "stage"])]);
+const checkStageName = oneOf([...Object.keys(OPERATIONS), "variants", "stage"]);
 
 /** Starts a pipeline, empty or from its JSON. */
 export function pipeline<In = unknown, Value = unknown>(json?: PipelineSource): Pipeline<In, Value> {

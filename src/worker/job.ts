@@ -1,6 +1,7 @@
 // What passes between the caller's thread and the engine. All of it survives structured cloning.
 import type { Limits } from "../image/limits.ts";
 import type { Pixels, Size } from "../image/shape.ts";
+import type { Analysis } from "../ops/tag/analysis.ts";
 
 /** A built-in stage with its checked options. */
 export interface Step {
@@ -38,7 +39,7 @@ export interface Rendition extends Size {
   frames: number;
   quality?: number;
   tags: string[];
-  analysis?: unknown;
+  analysis?: Analysis;
   /** A small copy for `classify`, when a `tag` step has `{ sample: true }`. */
   sample?: Pixels;
   variants: Record<string, Rendition>;

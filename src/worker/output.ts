@@ -113,11 +113,14 @@ function inSrgb(plan: Plan, draft: Draft, working: Lazy<Picture>): Lazy<Picture>
 }
 
 /** Observes the given picture, or else a small copy of the one that the observer was written after. */
-function planFindings(plan: Plan, { operation, options, stage, draft }: Observer, given?: Lazy<Picture>) {
+function planFindings(plan: Plan, observer: Observer, given?: Lazy<Picture>) {
+  const { operation, options, stage, draft, seesEncoded } = observer;
   const picture = given ?? inSrgb(plan, draft, draft.apply(resize, OBSERVED, stage).picture());
-  return plan.lazy(stage, async () =>
-    plan.workspace.timed(operation.observe?.(await picture(), options) ?? NOTHING_FOUND),
-  );
+  return plan.lazy(stage, async () => {
+    const seen = await picture();
+    const animated = (seesEncoded ? seen.shape.frames : plan.input.frames) > 1;
+    return plan.workspace.timed(operation.observe?.(seen, options, { ...draft.size, animated }) ?? NOTHING_FOUND);
+  });
 }
 
 function planFindingsOnly(plan: Plan, draft: Draft, observer: Observer): Branch {

@@ -6,7 +6,8 @@ import * as filters from "./filters.ts";
 const operation = <T>(check: Rule<T>, adjustment: (amount: T) => Adjustment): Operation<T> => ({ check, adjustment });
 
 const share = optional(number(0, 1));
-const factor = optional(number(0));
+/** A factor of 255 already takes every level to one end or the other. */
+const factor = optional(number(0, 1000));
 
 export const grayscale = operation(share, filters.grayscale);
 export const sepia = operation(share, filters.sepia);

@@ -18,6 +18,8 @@ export interface StageRecord {
 
 /** Every failure. The message names the cause and the way out. */
 export class PixmillError extends Error {
+  /** Logs show the class's own name, which minifying would change. */
+  static override readonly name = "PixmillError";
   override readonly name = "PixmillError";
   readonly code: ErrorCode;
   /** The stage that failed, when a pipeline was running. */

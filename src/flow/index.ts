@@ -1,0 +1,10 @@
+export { type BlobReference, isBlobReference } from "./blob-reference.ts";
+export { parseDefinition } from "./definition.ts";
+export { createEngine, type Engine, type EngineOptions } from "./engine/engine.ts";
+export type { EngineEvent } from "./engine/events.ts";
+export { type Consumer, type Fields, type Participant, tasks, type WorkItem } from "./engine/participants.ts";
+export type { LiveNode, RunError, RunView, Task, Timer } from "./engine/views.ts";
+export { define } from "./language/builder.ts";
+export type { Tree } from "./language/tree.ts";
+export { memoryStorage } from "./storage/memory.ts";
+export type { BlobStore, Change, RunQuery, RunStatus, RunSummary, Storage } from "./storage/storage.ts";

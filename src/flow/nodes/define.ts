@@ -1,0 +1,13 @@
+import type { Kind } from "../interpreter/program.ts";
+import { refuse } from "../refusal.ts";
+import { inTurn } from "./sequence.ts";
+
+/** The root runs at once. Any other is hoisted to the `define` around it, and runs when it is called. */
+export const define: Kind = (attributes, node) => {
+  const name = attributes.takeText("name") ?? attributes.takeBare();
+  attributes.take("revision", "rev");
+  let owner = node.parent;
+  while (owner && !owner.definitions) owner = owner.parent;
+  owner?.definitions?.set(name || refuse("A define inside another needs a name to be called by."), node);
+  return inTurn(node.children);
+};

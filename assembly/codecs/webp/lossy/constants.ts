@@ -7,3 +7,6 @@ export const MAX_MACROBLOCK_BYTES = 10_000;
 export const ROW_DONE = 0;
 export const ROW_NEEDS_INPUT = 1;
 export const ROW_CUT_SHORT = 2;
+
+/** Nor do a macroblock's held tokens: 400 levels of 13 tokens, and a vector more. */
+export const MAX_MACROBLOCK_TOKEN_BYTES = 10_432;

@@ -1,34 +1,4 @@
-// Shuffles that x86 and Arm each do in one instruction.
-
-// @inline
-export function zipLow16(a: v128, b: v128): v128 {
-  return v128.shuffle<u16>(a, b, 0, 8, 1, 9, 2, 10, 3, 11);
-}
-
-// @inline
-export function zipHigh16(a: v128, b: v128): v128 {
-  return v128.shuffle<u16>(a, b, 4, 12, 5, 13, 6, 14, 7, 15);
-}
-
-// @inline
-export function zipLow32(a: v128, b: v128): v128 {
-  return v128.shuffle<u32>(a, b, 0, 4, 1, 5);
-}
-
-// @inline
-export function zipHigh32(a: v128, b: v128): v128 {
-  return v128.shuffle<u32>(a, b, 2, 6, 3, 7);
-}
-
-// @inline
-export function zipLow64(a: v128, b: v128): v128 {
-  return v128.shuffle<u64>(a, b, 0, 2);
-}
-
-// @inline
-export function zipHigh64(a: v128, b: v128): v128 {
-  return v128.shuffle<u64>(a, b, 1, 3);
-}
+// Sums and differences of lanes.
 
 // @inline
 export function distance(a: v128, b: v128): v128 {

@@ -25,6 +25,11 @@ export class Border {
   /** A byte for the mode of each subblock along it. */
   modes: u32;
 
+  /** All that is not samples. */
+  @inline get contexts(): v128 {
+    return v128.load(changetype<usize>(this), offsetof<Border>("coded"));
+  }
+
   @inline modeAt(index: u32): u32 {
     return load<u8>(changetype<usize>(this) + index, offsetof<Border>("modes"));
   }
@@ -62,9 +67,19 @@ export class Neighbors {
     neighbors.left = create<Border>();
     neighbors.borders = allocate(columns * BORDER);
     neighbors.edges = allocate(256);
-    for (let x: u32 = 0; x < columns; x++) changetype<Border>(neighbors.borders + x * BORDER).reset(ABOVE_FRAME);
-    neighbors.startRow();
+    neighbors.restart();
     return neighbors;
+  }
+
+  restart(): void {
+    for (let x: u32 = 0; x < this.columns; x++) changetype<Border>(this.borders + x * BORDER).reset(ABOVE_FRAME);
+    this.y = 0;
+    this.startRow();
+  }
+
+  @inline setContexts(above: v128, left: v128): void {
+    v128.store(changetype<usize>(this.above), above, offsetof<Border>("coded"));
+    v128.store(changetype<usize>(this.left), left, offsetof<Border>("coded"));
   }
 
   /** The four luma samples after those above. At the frame's right side, the last one is repeated. */
@@ -116,7 +131,11 @@ export class Neighbors {
     above.chroma = lastLine(tile, true, false);
     this.left.luma = lastLine(tile, false, true);
     this.left.chroma = lastLine(tile, true, true);
-    this.above = changetype<Border>(changetype<usize>(above) + BORDER);
+    return this.moveOn();
+  }
+
+  moveOn(): bool {
+    this.above = changetype<Border>(changetype<usize>(this.above) + BORDER);
     if (++this.x < this.columns) return true;
     this.y++;
     this.startRow();

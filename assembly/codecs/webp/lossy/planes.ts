@@ -1,12 +1,18 @@
 // Between tiles, in VP8's studio range (luma 16 to 235, chroma 16 to 240), and a strip's planes, in full range.
+
+import { zipLow64 } from "../../../lanes";
 import { allocate, create } from "../../../memory";
-import { BLOCK, CHROMA_START, groupStep, groupToLines, TILE } from "./tile";
+import { BLOCK, CHROMA_START, groupStep, groupToLines, linesToGroup, TILE } from "./tile";
 
 const BLACK: i16 = 16;
 const NEUTRAL: i16 = 128;
 // Half of each ratio of ranges, in 15 fractional bits.
 const LUMA_EXPANSION: i16 = 19077;
 const CHROMA_EXPANSION: i16 = 18651;
+const LUMA_CONTRACTION: i16 = 14071;
+const CHROMA_CONTRACTION: i16 = 14392;
+
+const LANES = memory.data<u8>([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15], 16);
 
 /** (sample - from) * gain + to. */
 // @inline
@@ -52,6 +58,34 @@ export function tilesToPlanes(tiles: usize, planes: Planes): void {
       v128.store64_lane(planes.blue + row * planes.blueStride + x / 2, line, 0);
       v128.store64_lane(planes.red + row * planes.redStride + x / 2, line, 1);
     }
+  }
+}
+
+/** Reads the macroblock in column `column`. Past the picture's right side and bottom, the last samples are repeated. */
+export function planesToTile(planes: Planes, column: u32, tile: usize): void {
+  const lines = planes.lines;
+  const lastRow = planes.rows - 1;
+  const last = min<u32>(planes.width - column * 16 - 1, 15);
+  const lumaLanes = i8x16.min_u(v128.load(LANES), i8x16.splat(<i8>last));
+  const chromaLanes = i8x16.min_u(
+    v128.load(LANES),
+    zipLow64(i8x16.splat(<i8>(last / 2)), i8x16.splat(<i8>(last / 2 + 8))),
+  );
+  for (let row: u32 = 0; row < 16; row++) {
+    const line = v128.load(planes.luma + min(row, lastRow) * planes.lumaStride + column * 16);
+    v128.store(lines + row * BLOCK, rescale(i8x16.swizzle(line, lumaLanes), 0, LUMA_CONTRACTION, BLACK));
+  }
+  for (let group: u32 = 0; group < 4; group++) {
+    linesToGroup(lines + group * 4 * BLOCK, tile + group * groupStep(false, false), false, false);
+  }
+  for (let row: u32 = 0; row < 8; row++) {
+    const from = min(row, lastRow / 2);
+    const blue = v128.load64_zero(planes.blue + from * planes.blueStride + column * 8);
+    const line = v128.load64_lane(planes.red + from * planes.redStride + column * 8, blue, 1);
+    v128.store(lines + row * BLOCK, rescale(i8x16.swizzle(line, chromaLanes), NEUTRAL, CHROMA_CONTRACTION, NEUTRAL));
+  }
+  for (let group: u32 = 0; group < 2; group++) {
+    linesToGroup(lines + group * 4 * BLOCK, tile + CHROMA_START + group * groupStep(true, false), true, false);
   }
 }
 

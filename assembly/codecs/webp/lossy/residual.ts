@@ -10,7 +10,7 @@ export const LEVELS: u32 = (DC_BLOCK + 2) * COEFFICIENTS;
 export const MAX_QUANTIZER_INDEX = 127;
 
 // @inline
-function lookUp(table: usize, index: i32): i32 {
+export function lookUp(table: usize, index: i32): i32 {
   return load<u16>(table + 2 * min(max(index, 0), MAX_QUANTIZER_INDEX));
 }
 

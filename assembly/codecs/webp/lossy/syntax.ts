@@ -42,7 +42,7 @@ export const TOKEN_CONTEXTS = BLOCK_TYPES * BANDS * CONTEXTS;
 export const TOKEN_NODES = 11;
 
 /** For each position in coding order, the coefficient that it stands for and its band. */
-export const ZIGZAG = memory.data<u8>([0, 1, 4, 8, 5, 2, 3, 6, 9, 12, 13, 10, 7, 11, 14, 15], 16);
+export const ZIGZAG = memory.data<u8>([0, 1, 4, 8, 5, 2, 3, 6, 9, 12, 13, 10, 7, 11, 14, 15, 16], 16);
 export const BAND_AT = memory.data<u8>([0, 1, 2, 3, 6, 4, 5, 6, 6, 6, 6, 6, 6, 6, 6, 7, 0], 16);
 
 /** Levels from 5 up are one of six categories, then extra bits. Their probabilities come in rows that end with 0. */

@@ -6,7 +6,7 @@
 //     12 13 14 15       Cb      Cr
 //
 // Four blocks side by side make four lines of 16 samples. A line of chroma is 8 of Cb, then 8 of Cr.
-import { zipHigh32, zipHigh64, zipLow32, zipLow64 } from "./lanes";
+import { zipHigh32, zipHigh64, zipLow32, zipLow64 } from "../../../lanes";
 
 export const BLOCK: u32 = 16;
 export const LUMA_BLOCKS = 16;

@@ -1,5 +1,5 @@
 // The 4 x 4 transforms (RFC 6386, section 14). A block of coefficients is 16 signed 16-bit numbers, row by row.
-import { zipHigh16, zipHigh32, zipHigh64, zipLow16, zipLow32, zipLow64 } from "./lanes";
+import { zipHigh16, zipHigh32, zipHigh64, zipLow16, zipLow32, zipLow64 } from "../../../lanes";
 
 export const COEFFICIENTS: u32 = 32;
 
@@ -91,4 +91,39 @@ export function walshHadamard(block: usize, bias: i32, shift: i32): void {
 function narrow(low: v128, high: v128, bias: i32, shift: i32): v128 {
   const biases = i32x4.splat(bias);
   return i16x8.narrow_i32x4_s(i32x4.shr_s(i32x4.add(low, biases), shift), i32x4.shr_s(i32x4.add(high, biases), shift));
+}
+
+/** The forward DCT keeps this many bits more than the inverse one is given. */
+export const FRACTION_BITS = 2;
+
+// Pairs of the orthonormal DCT's factors, in 12 fractional bits, for frequencies 0 to 3.
+// biome-ignore format: a vector for each frequency
+const FACTORS = memory.data<i16>([
+  2048, 2048, 2048, 2048, 2048, 2048, 2048, 2048,
+  2676, 1108, 2676, 1108, 2676, 1108, 2676, 1108,
+  2048, -2048, 2048, -2048, 2048, -2048, 2048, -2048,
+  1108, -2676, 1108, -2676, 1108, -2676, 1108, -2676,
+], 16);
+
+/** Two frequencies, the even one first, of each of a block's rows. That is half of the block, transposed. */
+// @inline
+function transformRows(upper: v128, lower: v128, even: u32, shift: i32): v128 {
+  const left = v128.shuffle<u32>(upper, lower, 0, 2, 4, 6);
+  const right = v128.shuffle<u32>(upper, lower, 1, 3, 5, 7);
+  const mirrored = v128.shuffle<u16>(right, right, 1, 0, 3, 2, 5, 4, 7, 6);
+  const sums = i32x4.dot_i16x8_s(i16x8.add(left, mirrored), v128.load(FACTORS + even * 16));
+  const differences = i32x4.dot_i16x8_s(i16x8.sub(left, mirrored), v128.load(FACTORS + even * 16 + 16));
+  return i16x8.narrow_i32x4_s(i32x4.shr_s(sums, shift), i32x4.shr_s(differences, shift));
+}
+
+/** Stores the DCT of what a prediction misses. */
+// @inline
+export function transformResidual(source: v128, prediction: v128, to: usize): void {
+  const upper = i16x8.sub(i16x8.extend_low_i8x16_u(source), i16x8.extend_low_i8x16_u(prediction));
+  const lower = i16x8.sub(i16x8.extend_high_i8x16_u(source), i16x8.extend_high_i8x16_u(prediction));
+  // VP8's coefficients are twice the orthonormal ones.
+  const left = transformRows(upper, lower, 0, 11 - FRACTION_BITS);
+  const right = transformRows(upper, lower, 2, 11 - FRACTION_BITS);
+  v128.store(to, transformRows(left, right, 0, 12));
+  v128.store(to, transformRows(left, right, 2, 12), 16);
 }

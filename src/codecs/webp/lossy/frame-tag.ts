@@ -1,6 +1,6 @@
 // The ten plain bytes that open a key frame (RFC 6386, section 9.1).
 import { PixmillError } from "../../../errors/pixmill-error.ts";
-import { dataView, hasText } from "../../../image/bytes.ts";
+import { ascii, dataView, hasText } from "../../../image/bytes.ts";
 import type { Size } from "../../../image/shape.ts";
 
 export const TAG_BYTES = 10;
@@ -39,4 +39,14 @@ export function readFrameTag(payload: Uint8Array): FrameTag {
 export function readLossySize(payload: Uint8Array): Size {
   const { width, height } = readFrameTag(payload);
   return { width, height };
+}
+
+export function writeFrameTag({ width, height, firstPartitionBytes }: FrameTag): Uint8Array {
+  const tag = new Uint8Array(TAG_BYTES);
+  const view = dataView(tag);
+  view.setUint32(0, (firstPartitionBytes << 5) | SHOWN, true);
+  tag.set(ascii(START_CODE), 3);
+  view.setUint16(6, width, true);
+  view.setUint16(8, height, true);
+  return tag;
 }

@@ -1,0 +1,134 @@
+// How finely each segment is quantised, and what an error in each coefficient is worth.
+import { create } from "../../../../memory";
+import { lookUp, MAX_QUANTIZER_INDEX, Steps } from "../residual";
+import { CHROMA, LUMA_DC, LUMA_WHOLE } from "../syntax";
+import { AC_STEPS } from "../tables";
+import { FRACTION_BITS } from "../transform";
+import { BIT } from "./rates";
+import {
+  CHROMA_AC_STEP,
+  CHROMA_AC_WEIGHT,
+  CHROMA_DC_STEP,
+  CHROMA_DC_WEIGHT,
+  CHROMA_FALLOFF,
+  DC_BLOCK_AC_STEP,
+  DC_BLOCK_AC_WEIGHT,
+  DC_BLOCK_DC_STEP,
+  DC_BLOCK_DC_WEIGHT,
+  FILTER_LEVEL_PER_STEP,
+  LUMA_DC_STEP,
+  LUMA_DC_WEIGHT,
+  LUMA_FALLOFF,
+} from "./tuning";
+
+/** The square of an error of one step, as block.ts works it out. */
+export const STEP_SQUARED = 2048;
+
+/** For each coefficient, its frequencies across and down, added. */
+const FREQUENCY = memory.data<u8>([0, 1, 2, 3, 1, 2, 3, 4, 2, 3, 4, 5, 3, 4, 5, 6]);
+
+/** For one type of block. Each pair of vectors has a lane for each coefficient. */
+@unmanaged
+export class Quantizer extends Steps {
+  /** The steps at the forward transform's scale, and 2^18 over each. */
+  units: v128;
+  lowerUnits: v128;
+  reciprocals: v128;
+  lowerReciprocals: v128;
+  /** The rate that a squared error is worth, in 15 fractional bits, in the current macroblock. */
+  weights: v128;
+  lowerWeights: v128;
+  /** The same, as floats, for a macroblock whose importance is 1. */
+  plainWeights: v128;
+  plainWeights1: v128;
+  plainWeights2: v128;
+  plainWeights3: v128;
+
+  static create(type: u32, dcIndex: i32, acIndex: i32): Quantizer {
+    const quantizer = create<Quantizer>();
+    quantizer.set(type, dcIndex, acIndex);
+    for (let i: u32 = 0; i < 16; i++) {
+      const lane = changetype<usize>(quantizer) + 2 * i;
+      const step = <i32>load<u16>(lane);
+      // The DC block has no bits to spare for fractions, and its transform doubles its coefficients once more.
+      const unit = type == LUMA_DC ? step : step << FRACTION_BITS;
+      const size = type == LUMA_DC ? <f32>step / 2 : <f32>step;
+      store<u16>(lane, unit, offsetof<Quantizer>("units"));
+      store<u16>(lane, min(((1 << 18) + unit / 2) / unit, 32767), offsetof<Quantizer>("reciprocals"));
+      const weight = size * size * visibility(type, load<u8>(FREQUENCY + i)) * <f32>((BIT << 15) / STEP_SQUARED);
+      store<f32>(lane + 2 * i, weight, offsetof<Quantizer>("plainWeights"));
+    }
+    return quantizer;
+  }
+
+  /** `importance` is the bits that a squared error of 1 in a coefficient is worth. */
+  weigh(importance: f32): void {
+    const scale = f32x4.splat(importance);
+    this.weights = i16x8.narrow_i32x4_s(scaled(this.plainWeights, scale), scaled(this.plainWeights1, scale));
+    this.lowerWeights = i16x8.narrow_i32x4_s(scaled(this.plainWeights2, scale), scaled(this.plainWeights3, scale));
+  }
+}
+
+// @inline
+function scaled(weights: v128, scale: v128): v128 {
+  return i32x4.trunc_sat_f32x4_s(f32x4.mul(weights, scale));
+}
+
+/** How much an error shows at a frequency, next to other frequencies and planes. */
+function visibility(type: u32, frequency: i32): f32 {
+  if (type == LUMA_DC) return frequency ? DC_BLOCK_AC_WEIGHT : DC_BLOCK_DC_WEIGHT;
+  if (type == CHROMA)
+    return frequency ? CHROMA_AC_WEIGHT * Mathf.pow(CHROMA_FALLOFF, <f32>(frequency - 1)) : CHROMA_DC_WEIGHT;
+  return frequency ? Mathf.pow(LUMA_FALLOFF, <f32>(frequency - 1)) : LUMA_DC_WEIGHT;
+}
+
+/** The quantiser index whose AC step is nearest. */
+export function indexFor(step: f32): i32 {
+  let index = 0;
+  while (index < MAX_QUANTIZER_INDEX && <f32>(lookUp(AC_STEPS, index) + lookUp(AC_STEPS, index + 1)) < 2 * step)
+    index++;
+  return index;
+}
+
+/** How the indices of other coefficients differ from that of luma's AC, in every segment. */
+@unmanaged
+export class Offsets {
+  lumaDc: i32;
+  dcBlockDc: i32;
+  dcBlockAc: i32;
+  chromaDc: i32;
+  chromaAc: i32;
+
+  static create(step: f32): Offsets {
+    const offsets = create<Offsets>();
+    offsets.lumaDc = offsetFor(step, LUMA_DC_STEP);
+    offsets.dcBlockDc = offsetFor(step, DC_BLOCK_DC_STEP);
+    offsets.dcBlockAc = offsetFor(step, DC_BLOCK_AC_STEP);
+    offsets.chromaDc = offsetFor(step, CHROMA_DC_STEP);
+    offsets.chromaAc = offsetFor(step, CHROMA_AC_STEP);
+    return offsets;
+  }
+}
+
+function offsetFor(step: f32, ratio: f32): i32 {
+  return min(max(indexFor(step * ratio) - indexFor(step), -15), 15);
+}
+
+@unmanaged
+export class Segment {
+  index: i32;
+  filterLevel: i32;
+  luma: Quantizer;
+  lumaDc: Quantizer;
+  chroma: Quantizer;
+  macroblocks: u32;
+
+  set(step: f32, offsets: Offsets): void {
+    const index = indexFor(step);
+    this.index = index;
+    this.filterLevel = min(max(<i32>(step * FILTER_LEVEL_PER_STEP), 1), 63);
+    this.luma = Quantizer.create(LUMA_WHOLE, index + offsets.lumaDc, index);
+    this.lumaDc = Quantizer.create(LUMA_DC, index + offsets.dcBlockDc, index + offsets.dcBlockAc);
+    this.chroma = Quantizer.create(CHROMA, index + offsets.chromaDc, index + offsets.chromaAc);
+  }
+}

@@ -58,7 +58,8 @@ export interface Encoding extends Metadata {
   readonly lossless: boolean;
   /** The most colours to quantise to, if any. */
   readonly palette?: number;
-  readonly progressive: boolean;
+  /** When it is absent, the encoder chooses. */
+  readonly progressive?: boolean;
   readonly subsampling: "4:2:0" | "4:4:4";
   /** Present when the picture has several frames. */
   readonly animation?: Animation;

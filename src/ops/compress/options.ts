@@ -20,6 +20,7 @@ export interface CompressOptions {
   lossless?: boolean;
   /** Quantises a PNG to 256 colours, or to this many. */
   palette?: boolean | number;
+  /** By default a JPEG is progressive only from effort 7, and where that is smaller. */
   progressive?: boolean;
   /** Of a JPEG's chroma. The default is 4:2:0. */
   subsampling?: "4:2:0" | "4:4:4";

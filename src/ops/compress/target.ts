@@ -51,7 +51,7 @@ export function chooseTarget(subject: Subject, options: CompressOptions): Target
     effort: options.effort ?? 4,
     lossless: isLossless(format, subject, options),
     palette: palette === true ? 256 : palette || undefined,
-    progressive: options.progressive ?? false,
+    progressive: options.progressive,
     subsampling: options.subsampling ?? "4:2:0",
     animation: animates && options.animated !== false ? subject.animation : undefined,
     exif: groups.length ? keepExif(subject.exif, groups) : undefined,

@@ -1,7 +1,7 @@
 // A progressive scan: one band of one component's AC levels, or one more bit of them (T.81, G.1.2.2 and G.1.2.3).
 import { create } from "../../../memory";
 import { Component } from "./component";
-import { BLOCK_BYTES, KEPT, levelAt } from "./quantizer";
+import { BLOCK_BYTES, KEPT, levelAt, Quantizer } from "./quantizer";
 import { bareBits, NOTHING, put, putLevel, putWithBits, RUN_SHIFT, SIXTEEN_ZEROS, Tokens, VALUE_BITS } from "./tokens";
 
 const LONGEST_END_RUN: u32 = 32767;
@@ -54,11 +54,11 @@ function endEarly(scan: BandScan, at: usize): usize {
 }
 
 // @inline
-function putFirstBits(scan: BandScan, at: usize, block: usize, divisors: usize, kept: u64): usize {
+function putFirstBits(scan: BandScan, at: usize, block: usize, quantizer: Quantizer, kept: u64): usize {
   let next = scan.first;
   for (; kept !== 0; kept &= kept - 1) {
     const k = ctz(kept) as u32;
-    const level = levelAt(block, divisors, k);
+    const level = levelAt(block, quantizer, k);
     const magnitude = abs(level) >> scan.shift;
     if (magnitude === 0) continue;
     at = putLevel(at, 0, k - next, level < 0 ? -magnitude : magnitude);
@@ -79,11 +79,11 @@ function putCorrections(at: usize, bits: u64, count: u32): usize {
 }
 
 // @inline
-function putNextBits(scan: BandScan, at: usize, block: usize, divisors: usize, kept: u64): usize {
+function putNextBits(scan: BandScan, at: usize, block: usize, quantizer: Quantizer, kept: u64): usize {
   let known: u64 = 0;
   let fresh: u64 = 0;
   for (; kept !== 0; kept &= kept - 1) {
-    const magnitude = abs(levelAt(block, divisors, ctz(kept) as u32)) >> scan.shift;
+    const magnitude = abs(levelAt(block, quantizer, ctz(kept) as u32)) >> scan.shift;
     known |= magnitude > 1 ? kept & -kept : 0;
     fresh |= magnitude === 1 ? kept & -kept : 0;
   }
@@ -97,7 +97,7 @@ function putNextBits(scan: BandScan, at: usize, block: usize, divisors: usize, k
   let waiting: u32 = 0;
   for (let rest = known | fresh; rest !== 0; rest &= rest - 1) {
     const k = ctz(rest) as u32;
-    const level = levelAt(block, divisors, k);
+    const level = levelAt(block, quantizer, k);
     run += k - next;
     next = k + 1;
     for (; run > 15 && fresh >> k !== 0; run -= 16) {
@@ -119,13 +119,13 @@ function putNextBits(scan: BandScan, at: usize, block: usize, divisors: usize, k
 export function extendJpegBandScan(pointer: usize): void {
   const scan = changetype<BandScan>(pointer);
   const tokens = scan.tokens;
-  const divisors = scan.component.quantizer.divisors;
+  const quantizer = scan.component.quantizer;
   const band = (u64.MAX_VALUE << scan.first) & (u64.MAX_VALUE >> (63 - scan.last));
   let at = tokens.last.end;
   for (let block = scan.component.blocks, end = scan.component.end; block < end; block += BLOCK_BYTES) {
     const kept = load<u64>(block, KEPT) & band;
     at = tokens.roomForBlock(at);
-    at = scan.refines ? putNextBits(scan, at, block, divisors, kept) : putFirstBits(scan, at, block, divisors, kept);
+    at = scan.refines ? putNextBits(scan, at, block, quantizer, kept) : putFirstBits(scan, at, block, quantizer, kept);
   }
   tokens.last.end = at;
 }

@@ -2,7 +2,7 @@
 // where a little-endian store puts the earliest bits first; the pass that stuffs them also turns them round.
 import { allocate, create } from "../../../memory";
 import { HuffmanTables } from "./huffman-tables";
-import { Chunk, NOTHING, VALUE_BITS, VALUE_MASK } from "./tokens";
+import { Chunk, VALUE_BITS } from "./tokens";
 
 @unmanaged
 class BitWriter {
@@ -44,34 +44,47 @@ function turnAndStuff(from: usize, last: usize, to: usize): usize {
   return to - (last - from);
 }
 
-/** Writes a chunk's bytes at `to`, and returns their end. After a scan's last chunk, ones fill the last byte. */
-export function writeJpegChunk(pointer: usize, chunkPointer: usize, to: usize): usize {
-  const writer = changetype<BitWriter>(pointer);
-  const chunk = changetype<Chunk>(chunkPointer);
+// @inline
+function lengthOf(entries: usize, token: u32): u32 {
+  return load<u32>(entries + (token >> VALUE_BITS) * 8, 4);
+}
+
+// @inline
+function codeOf(entries: usize, token: u32): u32 {
+  return load<u32>(entries + (token >> VALUE_BITS) * 8) + token;
+}
+
+/** Writes a chunk's whole bytes backwards, and returns where the last of them is. */
+function writeBackward(writer: BitWriter, chunk: Chunk): usize {
   const entries = writer.tables.entries;
   let bits = writer.bits;
   let count = writer.count;
   let at = writer.backward - 8;
-  store<u16>(chunk.end, NOTHING);
-  // Two tokens take at most 46 bits.
+  // A token takes at most 23 bits, so two fit beside what is left over.
   for (let next = chunk.start, end = chunk.end; next < end; next += 4) {
     const first: u32 = load<u16>(next);
     const second: u32 = load<u16>(next, 2);
-    const firstEntry = load<u32>(entries + (first >> VALUE_BITS) * 4);
-    const secondEntry = load<u32>(entries + (second >> VALUE_BITS) * 4);
-    bits = (bits << firstEntry) | ((firstEntry >> 8) | (first & VALUE_MASK));
-    bits = (bits << secondEntry) | ((secondEntry >> 8) | (second & VALUE_MASK));
-    count += (firstEntry + secondEntry) & 255;
+    const secondLength = lengthOf(entries, second);
+    const length = lengthOf(entries, first) + secondLength;
+    bits = (bits << length) | (((codeOf(entries, first) as u64) << secondLength) | codeOf(entries, second));
+    count += length;
     store<u64>(at, rotr(bits, count as u64));
     at -= count >> 3;
     count &= 7;
   }
-  if (!chunk.next && count > 0) {
-    store<u8>(at, ((bits as u32) << (8 - count)) | (255 >> count), 7);
-    at--;
-    count = 0;
-  }
   writer.bits = bits;
   writer.count = count;
-  return turnAndStuff(writer.backward, at + 8, to);
+  return at + 8;
+}
+
+/** Writes a counted chunk's bytes at `to`, and returns their end. After a scan's last chunk, ones fill the last byte. */
+export function writeJpegChunk(pointer: usize, chunkPointer: usize, to: usize): usize {
+  const writer = changetype<BitWriter>(pointer);
+  const chunk = changetype<Chunk>(chunkPointer);
+  let last = writeBackward(writer, chunk);
+  if (!chunk.next && writer.count > 0) {
+    store<u8>(--last, ((writer.bits as u32) << (8 - writer.count)) | (255 >> writer.count));
+    writer.count = 0;
+  }
+  return turnAndStuff(writer.backward, last, to);
 }

@@ -2,21 +2,21 @@
 import { allocate, create } from "../../../memory";
 import { transformColumns, transformRows } from "./forward-dct";
 import { BLOCK_BYTES, chooseKept, Quantizer } from "./quantizer";
+import { prune } from "./trellis";
 
 @unmanaged
 export class Component {
   quantizer: Quantizer;
   /** The component after this one in the frame. */
   next: Component | null;
-  /** Blocks each way in a minimum coded unit. */
-  sampling: u32;
   width: u32;
   columns: u32;
   /** Rows of blocks in this strip: 1 or 2. */
   rows: u32;
   blocks: usize;
-  /** The last DC level that was coded. */
-  predictor: i32;
+  /** The last DC level that the baseline scan coded, and the last that the progressive one did. */
+  baselineDc: i32;
+  progressiveDc: i32;
   /** Room for the 8x8 samples of a block that hangs over an edge. */
   padded: usize;
 
@@ -26,11 +26,10 @@ export class Component {
   }
 }
 
-export function createJpegComponent(quantizer: usize, width: u32, sampling: u32, next: usize): usize {
+export function createJpegComponent(quantizer: usize, width: u32, next: usize): usize {
   const component = create<Component>();
   component.quantizer = changetype<Quantizer>(quantizer);
   component.next = changetype<Component | null>(next);
-  component.sampling = sampling;
   component.width = width;
   component.columns = (width + 7) / 8;
   component.blocks = allocate(2 * component.columns * BLOCK_BYTES);
@@ -66,8 +65,10 @@ export function transformJpegBand(pointer: usize, samples: usize, stride: u32, h
         fromStride = 8;
       }
       transformColumns(from, fromStride, block);
-      transformRows(block);
     }
+    // Three short loops overlap their blocks better than one long one.
+    for (let next = first; next < block; next += BLOCK_BYTES) transformRows(next);
     chooseKept(component.quantizer, first, block);
+    if (component.quantizer.trellis) prune(component.quantizer, first, block);
   }
 }

@@ -12,7 +12,7 @@ const LARGEST_AC_SIZE: u32 = 10;
 export class HuffmanTables {
   /** A u32 for each token symbol. */
   counts: usize;
-  /** A u32 for each token symbol: its code, shifted past its value, above a byte that holds the length of both. */
+  /** For each token symbol, two u32s: what to add to a token to get its code and value, and the length of those. */
   entries: usize;
   /** The bits that the counted tokens take. */
   bits: f64;
@@ -26,7 +26,7 @@ export class HuffmanTables {
 export function createJpegHuffmanTables(): usize {
   const tables = create<HuffmanTables>();
   tables.counts = allocate(SYMBOLS * 4);
-  tables.entries = allocate(SYMBOLS * 4);
+  tables.entries = allocate(SYMBOLS * 8);
   tables.tableCounts = allocate((AC_SYMBOLS + 1) * 4);
   tables.lengths = allocate(AC_SYMBOLS + 1);
   tables.codes = allocate(AC_SYMBOLS * 2);
@@ -34,10 +34,15 @@ export function createJpegHuffmanTables(): usize {
   return changetype<usize>(tables);
 }
 
-export function countJpegChunk(pointer: usize, chunk: usize): void {
+export function countJpegChunk(pointer: usize, chunkPointer: usize): void {
   const counts = changetype<HuffmanTables>(pointer).counts;
-  for (let at = changetype<Chunk>(chunk).start, end = changetype<Chunk>(chunk).end; at < end; at += 2) {
-    bump(counts, load<u16>(at) >> VALUE_BITS, 1);
+  const chunk = changetype<Chunk>(chunkPointer);
+  chunk.pad();
+  for (let at = chunk.start, end = chunk.end; at < end; at += 8) {
+    bump(counts, load<u16>(at, 0) >> VALUE_BITS, 1);
+    bump(counts, load<u16>(at, 2) >> VALUE_BITS, 1);
+    bump(counts, load<u16>(at, 4) >> VALUE_BITS, 1);
+    bump(counts, load<u16>(at, 6) >> VALUE_BITS, 1);
   }
 }
 
@@ -46,7 +51,8 @@ function define(tables: HuffmanTables, symbol: u32, code: u32, length: u32): voi
   const size = symbol & 15;
   let following = size === 0 ? run % 15 : size >= BARE_SIZE ? run : size;
   if (following > VALUE_BITS) following -= VALUE_BITS;
-  store<u32>(tables.entries + symbol * 4, (code << (following + 8)) | (length + following));
+  store<u32>(tables.entries + symbol * 8, (code << following) - (symbol << VALUE_BITS));
+  store<u32>(tables.entries + symbol * 8, length + following, 4);
   tables.bits += (load<u32>(tables.counts + symbol * 4) as f64) * (length + following);
 }
 

@@ -1,25 +1,39 @@
 // Quantisation in two halves. Vectors decide which of a block's coefficients are kept, as a mask in zigzag order;
 // only those few are ever divided, when they are coded.
-import { allocate, create } from "../../../memory";
+import { allocate } from "../../../memory";
 import { ZIGZAG_TO_NATURAL } from "../zigzag";
 import { gainAt, placeOf } from "./forward-dct";
+import { CHROMA, putLevel } from "./tokens";
 
 /** A block is 64 i16 coefficients, then the u64 mask of the AC coefficients that are kept. */
 export const KEPT: usize = 128;
 export const BLOCK_BYTES: u32 = 144;
 
+/** A trellis would seldom keep what lies within this much of the margin, so it is not asked. */
+const SHARE_BEFORE_TRELLIS: f32 = 0.4;
+
 const FRACTION_BITS = 20;
-const ONE: i32 = 1 << FRACTION_BITS;
-/** For each place in zigzag order: the i32 reciprocal of its step, and its u32 offset in a block. */
-const DIVISOR_BYTES: u32 = 8;
+export const ONE: i32 = 1 << FRACTION_BITS;
+/** The levels from -64 to 63 have their tokens in a table. */
+export const SMALL_LEVELS: u32 = 128;
+
+// A quantiser's tables follow its fields, so that one register reaches them all.
+/** For each place in a block, the largest i16 magnitude that is dropped. */
+const DEAD_ZONE: usize = 16;
+/** For each place in zigzag order, the i32 reciprocal of its step, and its u32 offset in a block. */
+const RECIPROCALS: usize = DEAD_ZONE + 128;
+const OFFSETS: usize = RECIPROCALS + 256;
+const SMALL_TOKENS: usize = OFFSETS + 256;
+const QUANTIZER_BYTES: usize = SMALL_TOKENS + SMALL_LEVELS * 2;
 
 @unmanaged
 export class Quantizer {
-  divisors: usize;
-  /** For each place in a block, the largest i16 magnitude that is dropped. */
-  deadZone: usize;
+  /** The bit that tokens of this component carry: 0 or `CHROMA`. */
+  table: u32;
   /** Shared: for each vector of a block and each set of its lanes, the same set as a u64 in zigzag order. */
   zigzagMasks: usize;
+  /** 0 unless a trellis has the last word on what is kept. */
+  trellis: usize;
 }
 
 export function createJpegZigzagMasks(): usize {
@@ -39,27 +53,55 @@ export function createJpegZigzagMasks(): usize {
   return masks;
 }
 
-/** `steps` are 64 bytes in zigzag order, as the file holds them. */
-export function createJpegQuantizer(steps: usize, zigzagMasks: usize): usize {
-  const quantizer = create<Quantizer>();
-  quantizer.divisors = allocate(64 * DIVISOR_BYTES);
-  quantizer.deadZone = allocate(128);
+/**
+ * `steps` and `margins` are 64 bytes in zigzag order. A coefficient is dropped unless it passes half a step by its
+ * margin, in 256ths of a step.
+ */
+export function createJpegQuantizer(
+  steps: usize,
+  margins: usize,
+  isChroma: bool,
+  zigzagMasks: usize,
+  trellis: usize,
+): usize {
+  const pointer = allocate(QUANTIZER_BYTES);
+  const quantizer = changetype<Quantizer>(pointer);
+  quantizer.table = isChroma ? CHROMA : 0;
   quantizer.zigzagMasks = zigzagMasks;
+  quantizer.trellis = trellis;
+  const marginUnit: f32 = (trellis ? SHARE_BEFORE_TRELLIS : 1) / 256;
   for (let k: u32 = 0; k < 64; k++) {
     const place = placeOf(load<u8>(ZIGZAG_TO_NATURAL + k));
     const step = (load<u8>(steps + k) as f32) * gainAt(place);
-    store<i32>(quantizer.divisors + k * DIVISOR_BYTES, nearest((ONE as f32) / step) as i32);
-    store<u32>(quantizer.divisors + k * DIVISOR_BYTES, place * 2, 4);
-    store<i16>(quantizer.deadZone + place * 2, (step * 0.56) as i32);
+    const threshold = step * (0.5 + (load<u8>(margins + k) as f32) * marginUnit);
+    // Rounding up means that nothing past half a step comes to 0.
+    store<i32>(pointer + k * 4, ceil((ONE as f32) / step) as i32, RECIPROCALS);
+    store<u32>(pointer + k * 4, place * 2, OFFSETS);
+    store<i16>(pointer + place * 2, threshold as i32, DEAD_ZONE);
   }
-  return changetype<usize>(quantizer);
+  for (let index: u32 = 0; index < SMALL_LEVELS; index++) {
+    putLevel(pointer + SMALL_TOKENS + index * 2, quantizer.table, 0, index - SMALL_LEVELS / 2);
+  }
+  return pointer;
 }
 
-/** The quantised value of the coefficient at zigzag place `k`. For one that is kept, it is never 0. */
+/** The coefficient at zigzag place `k`, with `ONE` for a step. */
 // @inline
-export function levelAt(block: usize, divisors: usize, k: u32): i32 {
-  const divisor = divisors + k * DIVISOR_BYTES;
-  return (load<i16>(block + load<u32>(divisor, 4)) * load<i32>(divisor) + ONE / 2) >> FRACTION_BITS;
+export function stepsAt(block: usize, quantizer: Quantizer, k: u32): i32 {
+  const entry = changetype<usize>(quantizer) + k * 4;
+  return load<i16>(block + load<u32>(entry, OFFSETS)) * load<i32>(entry, RECIPROCALS);
+}
+
+/** The quantised value of the coefficient at zigzag place `k`, plus `bias`. For one that is kept, it is never 0. */
+// @inline
+export function levelAt(block: usize, quantizer: Quantizer, k: u32, bias: i32 = 0): i32 {
+  return (stepsAt(block, quantizer, k) + (bias * ONE + ONE / 2)) >> FRACTION_BITS;
+}
+
+/** The token, without its run, of the level `index - SMALL_LEVELS / 2`. */
+// @inline
+export function smallLevelToken(quantizer: Quantizer, index: u32): u32 {
+  return load<u16>(changetype<usize>(quantizer) + index * 2, SMALL_TOKENS);
 }
 
 // @inline
@@ -73,7 +115,7 @@ function keptOfPair(block: usize, deadZone: usize, masks: usize, pair: usize): u
 
 /** Marks the coefficients outside the dead zone, in each block up to `end`. */
 export function chooseKept(quantizer: Quantizer, block: usize, end: usize): void {
-  const deadZone = quantizer.deadZone;
+  const deadZone = changetype<usize>(quantizer) + DEAD_ZONE;
   const masks = quantizer.zigzagMasks;
   for (; block < end; block += BLOCK_BYTES) {
     const low = keptOfPair(block, deadZone, masks, 0) | keptOfPair(block, deadZone, masks, 1);

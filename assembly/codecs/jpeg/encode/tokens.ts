@@ -23,7 +23,7 @@ export const END_OF_BLOCK: u32 = 0;
 export const SIXTEEN_ZEROS: u32 = 15 << RUN_SHIFT;
 export const NOTHING: u32 = BARE_SIZE << VALUE_BITS;
 
-/** No block makes more than two tokens a coefficient; the rest is for the end of a run, and the writer's padding. */
+/** No block makes more than two tokens a coefficient; the rest is for the end of a run, and padding. */
 const MOST_BYTES_A_BLOCK: usize = 2 * (2 * 64 + 16);
 
 // @inline
@@ -71,6 +71,12 @@ export class Chunk {
   @inline
   get start(): usize {
     return changetype<usize>(this) + offsetof<Chunk>();
+  }
+
+  /** Lets a reader take four tokens at a time. */
+  @inline
+  pad(): void {
+    v128.store(this.end, i16x8.splat(NOTHING as i16));
   }
 }
 

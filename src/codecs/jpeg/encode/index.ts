@@ -1,61 +1,54 @@
 import { concat } from "../../../image/bytes.ts";
 import type { Picture } from "../../../image/picture.ts";
-import { roundUp } from "../../../wasm/arena.ts";
 import type { Encoder, Encoding } from "../../codec.ts";
-import { END_OF_IMAGE, frameHeader, JFIF, quantizationSegment, type Selection, START_OF_IMAGE } from "./headers.ts";
-import { quantizationSteps } from "./quantization.ts";
-import { ScanCoder } from "./scan.ts";
+import { metadataSegments } from "../metadata.ts";
+import { END, frameHeader, quantizationSegment, START, tableOf } from "./headers.ts";
+import { type Quantization, quantization } from "./quantization.ts";
+import { Scans } from "./scans.ts";
+import { scriptFor } from "./scripts.ts";
 
-const LARGEST_CHUNK_BYTES = 32768;
+/** From this effort on, a coefficient is kept only if it is worth the bits that it takes beside its neighbours. */
+const TRELLIS_EFFORT = 5;
 
-function selections(components: number[], progressive: boolean): Selection[] {
-  const whole = { components, first: 0, last: 63, shift: 0, refines: false };
-  if (!progressive) return [whole];
-  const bands = components.flatMap((component) => [
-    { components: [component], first: 1, last: 5, shift: 1, refines: false },
-    { components: [component], first: 6, last: 63, shift: 1, refines: false },
-    { components: [component], first: 1, last: 63, shift: 0, refines: true },
-  ]);
-  return [{ ...whole, last: 0 }, ...bands];
+/** A kernel's state for each plane. */
+function createComponents({ workspace, planes }: Picture, tables: Quantization[], withTrellis: boolean): number[] {
+  const { kernels, arena } = workspace;
+  const zigzagMasks = kernels.createJpegZigzagMasks();
+  const quantizers = tables.map(({ steps, margins }, slot) => {
+    const marginsPointer = arena.copyOf(margins);
+    const trellis = withTrellis ? kernels.createJpegTrellis(marginsPointer) : 0;
+    return kernels.createJpegQuantizer(arena.copyOf(steps), marginsPointer, slot > 0, zigzagMasks, trellis);
+  });
+  // Each points to the next, so the last is made first.
+  const components: number[] = [];
+  for (let plane = planes.length - 1; plane >= 0; plane--) {
+    components.unshift(
+      kernels.createJpegComponent(quantizers[tableOf(plane)], planes[plane].width, components[0] ?? 0),
+    );
+  }
+  return components;
 }
 
 function encode(picture: Picture, encoding: Encoding) {
   const { workspace, shape, planes } = picture;
-  const { kernels, arena } = workspace;
-  const samplings = planes.map((_, plane) => (plane === 0 && shape.layout === "ycc420" ? 2 : 1));
-  const tables = planes.slice(0, 2).map((_, plane) => quantizationSteps(encoding.quality, plane > 0));
-  const zigzagMasks = kernels.createJpegZigzagMasks();
-  const quantizers = tables.map((steps) => kernels.createJpegQuantizer(arena.copyOf(steps), zigzagMasks));
-  const components = planes.map(() => 0);
-  for (let plane = planes.length - 1; plane >= 0; plane--) {
-    const next = components[plane + 1] ?? 0;
-    components[plane] = kernels.createJpegComponent(
-      quantizers[Math.min(plane, 1)],
-      planes[plane].width,
-      samplings[plane],
-      next,
-    );
-  }
-  const chunkBytes = Math.min(roundUp((shape.width * shape.height) / 4, 2048), LARGEST_CHUNK_BYTES);
-  const coder = new ScanCoder(workspace, components, chunkBytes);
-  const scans = selections([...planes.keys()], encoding.progressive).map((selection) => coder.start(selection));
+  const metadata = metadataSegments(encoding);
+  const tables = planes.slice(0, 2).map((_, slot) => quantization(encoding.quality, slot > 0));
+  const components = createComponents(picture, tables, encoding.effort >= TRELLIS_EFFORT);
+  const scans = new Scans(picture, components, scriptFor([...planes.keys()], encoding));
 
   picture.listen((strip) => {
     strip.forEach(({ pointer, stride, rows }, plane) => {
-      kernels.transformJpegBand(components[plane], pointer, stride, rows);
+      workspace.kernels.transformJpegBand(components[plane], pointer, stride, rows);
     });
-    for (const scan of scans) scan.extend();
+    return scans.extend(shape.width * strip[0].rows);
   });
 
   return async () => {
-    const parts = [
-      START_OF_IMAGE,
-      JFIF,
-      ...quantizationSegment(tables),
-      frameHeader(shape, samplings, encoding.progressive),
-    ];
-    for (const scan of scans) await coder.write(scan, parts);
-    parts.push(END_OF_IMAGE);
+    const chosen = await scans.choose();
+    const frame = frameHeader(shape, planes.length, chosen.length > 1);
+    const parts = [...START, metadata, ...quantizationSegment(tables), ...frame];
+    for (const scan of chosen) await scans.write(scan, parts);
+    parts.push(END);
     return concat(parts);
   };
 }

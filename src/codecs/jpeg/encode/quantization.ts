@@ -1,13 +1,49 @@
-// T.81, tables K.1 and K.2, in zigzag order.
-const LUMA = [
-  16, 11, 12, 14, 12, 10, 16, 14, 13, 14, 18, 17, 16, 19, 24, 40, 26, 24, 22, 22, 24, 49, 35, 37, 29, 40, 58, 51, 61,
-  60, 57, 51, 56, 55, 64, 72, 92, 78, 64, 68, 87, 69, 55, 56, 80, 109, 81, 87, 95, 98, 103, 104, 103, 62, 77, 113, 121,
-  112, 100, 120, 92, 101, 103, 99,
-];
-const CHROMA = [17, 18, 18, 24, 21, 24, 47, 26, 26, 47, 99, 66, 56, 66, ...Array(50).fill(99)];
+// How coarsely each frequency is quantised. The curves were fitted on photos and screenshots, to the fewest bytes at
+// equal SSIMULACRA2 and PSNR. They are much flatter than the standard's tables, and leave the rest to a dead zone.
 
-/** The 64 step sizes for luma or chroma, in zigzag order. */
-export function quantizationSteps(quality: number, chroma: boolean): Uint8Array {
+/** Each coefficient's distance from DC, in zigzag order. A diagonal is the same from either end. */
+const FREQUENCIES = Array.from({ length: 15 }).flatMap((_, diagonal) => {
+  const first = Math.max(0, diagonal - 7);
+  return Array.from({ length: diagonal - 2 * first + 1 }, (_, i) => Math.hypot(first + i, diagonal - first - i));
+});
+
+const KNOTS = [0, 1, 3, 5, 10];
+
+/** A value for each coefficient, interpolated geometrically between those at the knots. */
+function curve(...values: number[]): number[] {
+  return FREQUENCIES.map((frequency) => {
+    const above = KNOTS.findIndex((knot) => knot > frequency);
+    const along = (frequency - KNOTS[above - 1]) / (KNOTS[above] - KNOTS[above - 1]);
+    return values[above - 1] ** (1 - along) * values[above] ** along;
+  });
+}
+
+/** Steps and margins at quality 50. */
+const LUMA = { steps: curve(10.5, 14.2, 30.5, 38, 51), margins: curve(0.08, 0.08, 0.11, 0.17, 0.36) };
+const CHROMA = { steps: curve(8.3, 11.6, 27, 32.5, 50), margins: curve(0.045, 0.045, 0.06, 0.09, 0.2) };
+
+/** With this power of libjpeg's scale, each quality looks as good as it does there. */
+const STEP_POWER = 0.87;
+const MARGIN_POWER = 0.35;
+
+/** Both have 64 bytes, in zigzag order. */
+export interface Quantization {
+  readonly steps: Uint8ClampedArray;
+  /** How far past half a step a coefficient must be to be kept, in 256ths of a step. */
+  readonly margins: Uint8ClampedArray;
+}
+
+export function quantization(quality: number, isChroma: boolean): Quantization {
+  const curves = isChroma ? CHROMA : LUMA;
   const scale = quality < 50 ? 50 / quality : 2 - quality / 50;
-  return Uint8Array.from(chroma ? CHROMA : LUMA, (step) => Math.min(255, Math.max(1, Math.round(step * scale))));
+  return {
+    steps: scaled(curves.steps, scale ** STEP_POWER),
+    margins: scaled(curves.margins, 256 * Math.min(scale, 1) ** MARGIN_POWER),
+  };
+}
+
+function scaled(values: number[], factor: number): Uint8ClampedArray {
+  const bytes = new Uint8ClampedArray(64);
+  for (let k = 0; k < 64; k++) bytes[k] = Math.max(1, values[k] * factor);
+  return bytes;
 }

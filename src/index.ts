@@ -1,7 +1,13 @@
 export { type ErrorCode, PixmillError, type StageRecord } from "./errors/pixmill-error.ts";
 export type { Limits } from "./image/limits.ts";
 export type { Pixels, Region } from "./image/shape.ts";
+export type { Color } from "./ops/background.ts";
 export type { CompressOptions } from "./ops/compress/options.ts";
+export type { ConvolveOptions } from "./ops/filters/convolve.ts";
+export type { OverlayOptions } from "./ops/filters/overlay.ts";
+export type { OverlayImage } from "./ops/filters/overlay-image.ts";
+export type { SharpenOptions } from "./ops/filters/sharpen.ts";
+export type { Position } from "./ops/geometry/position.ts";
 export type { ResizeOptions } from "./ops/geometry/resize.ts";
 export type { Analysis } from "./ops/tag/analysis.ts";
 export { hashDistance } from "./ops/tag/distance.ts";

@@ -21,23 +21,24 @@ function blendTwo(pixels: v128, background: v128): v128 {
   return divideBy255(i16x8.add(i16x8.mul(pixels, alphas), i16x8.mul(background, rest)));
 }
 
-/** Lays RGBA over an opaque colour, given as a little-endian pixel. */
-export function flattenRows(
-  to: usize,
-  toStride: usize,
-  from: usize,
-  fromStride: usize,
-  width: usize,
-  rows: i32,
-  color: u32,
-): void {
-  const background = i16x8.extend_low_i8x16_u(i32x4.splat(color));
+/** Lays one row of RGBA over an opaque one. `to` may be either of them, and nothing past `width` is written. */
+export function blendOverOpaque(to: usize, upper: usize, lower: usize, width: usize): void {
+  const end = width << 2;
+  const beyond = v128.load(to + end);
   const opaque = i32x4.splat(0xff000000);
-  for (; rows > 0; rows--, to += toStride, from += fromStride) {
-    for (let x: usize = 0; x < width << 2; x += 16) {
-      const left = blendTwo(v128.load8x8_u(from + x), background);
-      const right = blendTwo(v128.load8x8_u(from + x, 8), background);
-      v128.store(to + x, v128.or(i8x16.narrow_i16x8_u(left, right), opaque));
-    }
+  for (let x: usize = 0; x < end; x += 16) {
+    const left = blendTwo(v128.load8x8_u(upper + x), v128.load8x8_u(lower + x));
+    const right = blendTwo(v128.load8x8_u(upper + x, 8), v128.load8x8_u(lower + x, 8));
+    v128.store(to + x, v128.or(i8x16.narrow_i16x8_u(left, right), opaque));
+  }
+  v128.store(to + end, beyond);
+}
+
+/** Multiplies the alpha of each pixel by `opacity` / 255. */
+export function fadePixels(pixels: usize, count: usize, opacity: i16): void {
+  const factors = i16x8.replace_lane(i16x8.replace_lane(i16x8.splat(255), 3, opacity), 7, opacity);
+  for (const end = pixels + (count << 2); pixels < end; pixels += 8) {
+    const faded = divideBy255(i16x8.mul(v128.load8x8_u(pixels), factors));
+    v128.store64_lane(pixels, i8x16.narrow_i16x8_u(faded, faded), 0);
   }
 }

@@ -10,5 +10,3 @@ export const ACROSS_UNCHANGED = 0;
 export const ACROSS_DOUBLED = 1;
 export const ACROSS_SAMPLES = 2;
 export const ACROSS_PIXELS = 3;
-/** Pixels whose colour is weighted by alpha. */
-export const ACROSS_TRANSLUCENT = 4;

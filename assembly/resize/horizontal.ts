@@ -112,8 +112,15 @@ export function doubleSamples(to: usize, row: usize, inputs: usize): void {
 export function narrowSamples(to: usize, row: usize, count: usize): void {
   const half = i16x8.splat(HALF_LEVEL);
   for (let x: usize = 0; x < count; x += 16) {
-    const left = i16x8.shr_s(i16x8.add(v128.load(row + (x << 1)), half), FRACTION_BITS);
-    const right = i16x8.shr_s(i16x8.add(v128.load(row + (x << 1), 16), half), FRACTION_BITS);
+    const left = i16x8.shr_s(i16x8.add_sat_s(v128.load(row + (x << 1)), half), FRACTION_BITS);
+    const right = i16x8.shr_s(i16x8.add_sat_s(v128.load(row + (x << 1), 16), half), FRACTION_BITS);
     v128.store(to + x, i8x16.narrow_i16x8_u(left, right));
+  }
+}
+
+/** Like `narrowSamples`, for RGBA whose colour is weighted by alpha. */
+export function narrowTranslucent(to: usize, row: usize, count: usize): void {
+  for (let x: usize = 0; x < count; x += 4) {
+    storeFourBytes(to + x, unpremultiply(i32x4.shl(v128.load16x4_s(row + (x << 1)), WEIGHT_BITS)));
   }
 }

@@ -1,8 +1,8 @@
 import { isOpaque } from "../color/alpha";
 import { allocate, create } from "../memory";
 import { Axis } from "./axis";
-import { ACROSS_DOUBLED, ACROSS_SAMPLES, ACROSS_TRANSLUCENT, ACROSS_UNCHANGED, WEIGHT_BITS } from "./constants";
-import { doubleSamples, narrowSamples, resizePixels, resizeSamples } from "./horizontal";
+import { ACROSS_DOUBLED, ACROSS_SAMPLES, ACROSS_UNCHANGED, WEIGHT_BITS } from "./constants";
+import { doubleSamples, narrowSamples, narrowTranslucent, resizePixels, resizeSamples } from "./horizontal";
 import { sumRows, sumTranslucentRows } from "./vertical";
 
 /** Resamples one plane, keeping only the latest rows of its input in a ring. */
@@ -12,6 +12,7 @@ class Resampler {
   down: Axis;
   /** One of the `ACROSS_` constants. */
   method: i32;
+  weighsAlpha: bool;
   rowBytes: usize;
   ring: usize;
   ringRows: i32;
@@ -27,11 +28,19 @@ class Resampler {
   }
 }
 
-export function createResampler(across: usize, down: usize, method: i32, rowBytes: usize, ringRows: i32): usize {
+export function createResampler(
+  across: usize,
+  down: usize,
+  method: i32,
+  weighsAlpha: bool,
+  rowBytes: usize,
+  ringRows: i32,
+): usize {
   const resampler = create<Resampler>();
   resampler.across = changetype<Axis>(across);
   resampler.down = changetype<Axis>(down);
   resampler.method = method;
+  resampler.weighsAlpha = weighsAlpha;
   resampler.rowBytes = rowBytes;
   resampler.ringRows = ringRows;
   // An odd number of cache lines, so that the rows of one column do not crowd into one set of the cache.
@@ -48,7 +57,7 @@ export function feedResampler(pointer: usize, from: usize, stride: usize, top: i
   if (top == 0) resampler.lastTranslucent = -1;
   for (let y = top; y < bottom; y++, from += stride) {
     memory.copy(resampler.row(y), from, resampler.rowBytes);
-    if (resampler.method == ACROSS_TRANSLUCENT && !isOpaque(from, resampler.rowBytes)) resampler.lastTranslucent = y;
+    if (resampler.weighsAlpha && !isOpaque(from, resampler.rowBytes)) resampler.lastTranslucent = y;
   }
 }
 
@@ -66,10 +75,11 @@ function resampleRow(resampler: Resampler, to: usize, y: i32): void {
 
   for (let tap = 0; tap < down.taps; tap++) store<usize>(resampler.rowList + (tap << 2), resampler.row(start + tap));
   const translucent = resampler.lastTranslucent >= start;
-  if (translucent) sumTranslucentRows(summed, resampler.rowList, weights, down.taps, rowBytes);
-  else sumRows(summed, resampler.rowList, weights, down.taps, rowBytes);
+  if (translucent) sumTranslucentRows(summed, resampler.rowList, weights, down.taps, rowBytes, WEIGHT_BITS);
+  else sumRows(summed, resampler.rowList, weights, down.taps, rowBytes, WEIGHT_BITS, 0);
 
-  if (method == ACROSS_UNCHANGED) narrowSamples(to, summed, rowBytes);
+  if (method == ACROSS_UNCHANGED && translucent) narrowTranslucent(to, summed, rowBytes);
+  else if (method == ACROSS_UNCHANGED) narrowSamples(to, summed, rowBytes);
   else if (method == ACROSS_DOUBLED) doubleSamples(to, summed, rowBytes);
   else if (method == ACROSS_SAMPLES) resizeSamples(to, summed, resampler.across);
   else resizePixels(to, summed, resampler.across, translucent);

@@ -1,11 +1,7 @@
 // The first pass: a weighted sum of 8-bit rows gives one 16-bit row. Rows are taken in pairs, zipped so that one
 // `dot` applies two weights.
 import { zipHigh8, zipHigh16, zipLow8, zipLow16 } from "../lanes";
-import { FRACTION_BITS, WEIGHT_BITS } from "./constants";
-
-const SHIFT = WEIGHT_BITS - FRACTION_BITS;
-/** Colour times alpha is halved to fit a signed lane, and ends as a quarter: opaque white is 255 * 255 / 4. */
-const PREMULTIPLIED_SHIFT = WEIGHT_BITS + 1;
+import { FRACTION_BITS } from "./constants";
 
 // @inline
 function addWeighted(sum: v128, pairs: v128, weights: v128): v128 {
@@ -17,15 +13,16 @@ function narrow(low: v128, high: v128, shift: i32): v128 {
   return i16x8.narrow_i32x4_s(i32x4.shr_s(low, shift), i32x4.shr_s(high, shift));
 }
 
-/** `rows` lists a pointer for each of the `taps`, which are even in number. */
-export function sumRows(to: usize, rows: usize, weights: usize, taps: usize, bytes: usize): void {
-  const half = i32x4.splat(1 << (SHIFT - 1));
+/** `rows` lists a pointer for each of the `taps`, which are even in number. A weight of 1 is `1 << bits`. */
+export function sumRows(to: usize, rows: usize, weights: usize, taps: usize, bytes: usize, bits: i32, bias: i32): void {
+  const shift = bits - FRACTION_BITS;
+  const start = i32x4.splat(bias + ((1 << shift) >> 1));
   const zero = i32x4.splat(0);
   for (let x: usize = 0; x < bytes; x += 16) {
-    let sum0 = half;
-    let sum1 = half;
-    let sum2 = half;
-    let sum3 = half;
+    let sum0 = start;
+    let sum1 = start;
+    let sum2 = start;
+    let sum3 = start;
     let tap: usize = 0;
     do {
       const upper = v128.load(load<usize>(rows + (tap << 2)) + x);
@@ -39,8 +36,8 @@ export function sumRows(to: usize, rows: usize, weights: usize, taps: usize, byt
       sum3 = addWeighted(sum3, zipHigh8(right, zero), pair);
       tap += 2;
     } while (tap < taps);
-    v128.store(to + (x << 1), narrow(sum0, sum1, SHIFT));
-    v128.store(to + (x << 1), narrow(sum2, sum3, SHIFT), 16);
+    v128.store(to + (x << 1), narrow(sum0, sum1, shift));
+    v128.store(to + (x << 1), narrow(sum2, sum3, shift), 16);
   }
 }
 
@@ -52,9 +49,9 @@ function loadPremultiplied(from: usize): v128 {
   return i16x8.shr_u(i16x8.mul(v128.or(pixels, i16x8(0, 0, 0, 255, 0, 0, 0, 255)), alphas), 1);
 }
 
-/** Like `sumRows` for RGBA, with colour weighted by alpha. */
-export function sumTranslucentRows(to: usize, rows: usize, weights: usize, taps: usize, bytes: usize): void {
-  const half = i32x4.splat(1 << (PREMULTIPLIED_SHIFT - 1));
+/** Like `sumRows` for RGBA, with colour weighted by alpha. Opaque white comes out as 255 * 255 / 4. */
+export function sumTranslucentRows(to: usize, rows: usize, weights: usize, taps: usize, bytes: usize, bits: i32): void {
+  const half = i32x4.splat(1 << bits);
   for (let x: usize = 0; x < bytes; x += 8) {
     let left = half;
     let right = half;
@@ -65,6 +62,6 @@ export function sumTranslucentRows(to: usize, rows: usize, weights: usize, taps:
       left = addWeighted(left, zipLow16(upper, lower), pair);
       right = addWeighted(right, zipHigh16(upper, lower), pair);
     }
-    v128.store(to + (x << 1), narrow(left, right, PREMULTIPLIED_SHIFT));
+    v128.store(to + (x << 1), narrow(left, right, bits + 1));
   }
 }

@@ -34,3 +34,11 @@ export class PixmillError extends Error {
 }
 
 export const messageOf = (error: unknown): string => String(Object(error).message ?? error);
+
+/** A handler that throws a `PixmillError` again, with the place where it happened before its message. */
+export const blame =
+  (place: string) =>
+  (error: unknown): never => {
+    if (!(error instanceof PixmillError)) throw error;
+    throw new PixmillError(error.code, `${place}: ${error.message}`, { cause: error });
+  };

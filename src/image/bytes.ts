@@ -17,3 +17,9 @@ export function concat(parts: readonly ArrayLike<number>[]): Uint8Array<ArrayBuf
   }
   return whole;
 }
+
+export function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
+  if (a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
+}

@@ -1,8 +1,6 @@
-import type { Band, Picture } from "./picture.ts";
+import { type Picture, rowOf } from "./picture.ts";
 import { resampleWhole } from "./resample/index.ts";
 import { isYcc, type Layout } from "./shape.ts";
-
-const rowOf = ({ pointer, stride }: Band, row: number) => pointer + row * stride;
 
 /**
  * The same picture as `rgba`, `gray` or either YCbCr, from any of those or `rgb`. Only `rgba` keeps alpha.

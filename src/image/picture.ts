@@ -14,6 +14,9 @@ export interface Band {
   readonly rows: number;
 }
 
+/** Where a row starts, counted from the band's first. */
+export const rowOf = ({ pointer, stride }: Band, row: number): number => pointer + row * stride;
+
 /** A band for each plane. It is lent: a listener neither changes it nor keeps it past its return. */
 export type Strip = readonly Band[];
 

@@ -1,7 +1,18 @@
 // The way between pictures and pixels in the caller's memory.
+import { integer, invalid } from "../errors/rules.ts";
 import { Picture, type Strip } from "./picture.ts";
 import type { Pixels } from "./shape.ts";
 import type { Workspace } from "./workspace.ts";
+
+export function checkPixels({ data, width, height }: Pixels, name: string): Pixels {
+  const length = integer(1)(width, `${name}.width`) * integer(1)(height, `${name}.height`) * 4;
+  // `instanceof` fails on the arrays of another frame.
+  const isBytes = /^Uint8(Clamped)?Array$/.test(data?.[Symbol.toStringTag]);
+  if (!isBytes) invalid(`${name}.data`, "a Uint8Array or a Uint8ClampedArray", data);
+  if (data.length !== length)
+    invalid(`${name}.data.length`, `${length}, for ${width} x ${height} RGBA pixels`, data.length);
+  return { data: new Uint8Array(data.buffer, data.byteOffset, length), width, height };
+}
 
 /** Streams RGBA pixels. */
 export function streamPixels(workspace: Workspace, { data, width, height }: Pixels, alpha: boolean) {

@@ -1,5 +1,6 @@
 import { fields, integer, invalid, number, optional, type Rule } from "../errors/rules.ts";
-import type { Picture } from "../image/picture.ts";
+import { type Picture, rowOf } from "../image/picture.ts";
+import type { Workspace } from "../image/workspace.ts";
 import { hexOfName } from "./color-names.ts";
 
 interface Channels {
@@ -41,9 +42,16 @@ export const checkColor: Rule<Color> = (value, name) => {
 export const isTranslucent = (color: Color): boolean => pixelOf(color) >>> 24 < 255;
 
 /** The colour as a little-endian RGBA pixel. */
-export function pixelOf(color: Color): number {
+function pixelOf(color: Color): number {
   const { r, g, b, alpha = 1 } = channelsOf(color, "background");
   return r | (g << 8) | (b << 16) | (Math.round(alpha * 255) << 24);
+}
+
+/** Allocates one row of RGBA. */
+export function rowOfColor({ arena }: Workspace, color: Color, width: number): number {
+  const pointer = arena.allocate(width * 4);
+  arena.view(Int32Array, pointer, width).fill(pixelOf(color));
+  return pointer;
 }
 
 /** Lays a picture over a colour. A colour that is not opaque itself lies over white. */
@@ -51,9 +59,11 @@ export function flatten(picture: Picture, background: Color): Picture {
   if (!picture.shape.alpha) return picture;
   const { r, g, b, alpha = 1 } = channelsOf(background, "background");
   const overWhite = (value: number) => Math.round(value * alpha + 255 * (1 - alpha));
-  const color = pixelOf({ r: overWhite(r), g: overWhite(g), b: overWhite(b) });
-  const { kernels } = picture.workspace;
-  return picture.map({ alpha: false }, ([from], [to]) =>
-    kernels.flattenRows(to.pointer, to.stride, from.pointer, from.stride, picture.shape.width, from.rows, color),
-  );
+  const { workspace, shape } = picture;
+  const lower = rowOfColor(workspace, { r: overWhite(r), g: overWhite(g), b: overWhite(b) }, shape.width);
+  return picture.map({ alpha: false }, ([from], [to]) => {
+    for (let row = 0; row < to.rows; row++) {
+      workspace.kernels.blendOverOpaque(rowOf(to, row), rowOf(from, row), lower, shape.width);
+    }
+  });
 }

@@ -15,8 +15,8 @@ export interface Operation<Options> {
   readonly resamples?: boolean;
   /** A colour filter. Neighbours become one pass. */
   adjustment?(options: Options): Adjustment;
-  /** Any other step, from `rgba` to a picture of the same size. */
-  filter?(picture: Picture, options: Options): Picture | Promise<Picture>;
+  /** Any other step, from a picture in `rgba`, `gray`, `rgb` or YCbCr to one of the same size. */
+  filter?(picture: Picture, options: Options, tools: Tools): Picture | Promise<Picture>;
   /**
    * Listens to a picture in `rgba`, `gray` or YCbCr, which may have been made small for it, and changes nothing.
    * The function that it returns gives its findings, after the last strip.
@@ -27,6 +27,14 @@ export interface Operation<Options> {
 /** What an observer's picture stands for, before it was made small and its later frames were skipped. */
 export interface Observed extends Size {
   readonly animated: boolean;
+}
+
+/** What the planner lends to a filter. */
+export interface Tools {
+  /** The cheapest way to `rgba` that is good enough for the job's outputs. */
+  toRgba(picture: Picture): Picture;
+  /** Another image's first frame, upright and in sRGB. */
+  decode(image: Uint8Array | Pixels): Promise<Pixels>;
 }
 
 export interface Findings {

@@ -1,5 +1,9 @@
 import { brightness, contrast, grayscale, saturation, sepia, vibrance } from "./color/operations.ts";
 import { compress } from "./compress/options.ts";
+import { blur } from "./filters/blur.ts";
+import { convolve } from "./filters/convolve.ts";
+import { overlay } from "./filters/overlay.ts";
+import { sharpen } from "./filters/sharpen.ts";
 import { crop } from "./geometry/crop.ts";
 import { resize } from "./geometry/resize.ts";
 import { flip, rotate } from "./geometry/turn.ts";
@@ -18,6 +22,10 @@ export const OPERATIONS = {
   contrast,
   saturation,
   vibrance,
+  blur,
+  sharpen,
+  convolve,
+  overlay,
   compress,
   tag,
 } satisfies Record<string, Operation<unknown>>;

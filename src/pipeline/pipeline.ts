@@ -2,6 +2,10 @@ import { PixmillError } from "../errors/pixmill-error.ts";
 import { callback, invalid, oneOf, options, rule } from "../errors/rules.ts";
 import type { Region } from "../image/shape.ts";
 import type { CompressOptions } from "../ops/compress/options.ts";
+import type { ConvolveOptions } from "../ops/filters/convolve.ts";
+import type { OverlayOptions } from "../ops/filters/overlay.ts";
+import type { OverlayImage } from "../ops/filters/overlay-image.ts";
+import type { SharpenOptions } from "../ops/filters/sharpen.ts";
 import type { ResizeOptions } from "../ops/geometry/resize.ts";
 import type { FlipDirection } from "../ops/geometry/turn.ts";
 import { OPERATIONS, operationOf } from "../ops/operations.ts";
@@ -123,6 +127,27 @@ export class Pipeline<In = unknown, Value = unknown> {
   /** From -1 to 1. It moves dull colours more than vivid ones. */
   vibrance(amount: number): Pipeline<In, Value> {
     return this.#builtIn("vibrance", amount);
+  }
+
+  /** Gaussian, with a standard deviation in pixels. */
+  blur(sigma: number): Pipeline<In, Value> {
+    return this.#builtIn("blur", sigma);
+  }
+
+  /** An unsharp mask on luminance. */
+  sharpen(options?: SharpenOptions): Pipeline<In, Value> {
+    return this.#builtIn("sharpen", options);
+  }
+
+  convolve(options: ConvolveOptions): Pipeline<In, Value> {
+    return this.#builtIn("convolve", options);
+  }
+
+  /** Lays another image over the picture, as a watermark. */
+  overlay(image: OverlayImage, options?: OverlayOptions): Pipeline<In, Value>;
+  overlay(options: OverlayOptions & { image: OverlayImage }): Pipeline<In, Value>;
+  overlay(first: unknown, options?: OverlayOptions): Pipeline<In, Value> {
+    return this.#builtIn("overlay", Object.hasOwn(Object(first), "image") ? first : { ...options, image: first });
   }
 
   compress(options?: CompressOptions): Pipeline<In, Value> {

@@ -1,7 +1,8 @@
 import { messageOf, PixmillError } from "../errors/pixmill-error.ts";
-import { integer, invalid } from "../errors/rules.ts";
+import { invalid } from "../errors/rules.ts";
 import { concat } from "../image/bytes.ts";
 import { enforce, type Limits } from "../image/limits.ts";
+import { checkPixels } from "../image/pixels.ts";
 import type { Pixels } from "../image/shape.ts";
 import type { Scope } from "../scheduler/scope.ts";
 import { isPromise, isStream, openSource, type Source } from "../scheduler/source.ts";
@@ -38,15 +39,6 @@ export function isImageInput(value: unknown): value is ImageInput {
 function toBytes(value: ArrayBufferView | ArrayBuffer): Uint8Array {
   if (value.byteLength === 0) return new Uint8Array();
   return isBuffer(value) ? new Uint8Array(value) : new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
-}
-
-function checkPixels({ data, width, height }: Pixels, name: string): Pixels {
-  const length = integer(1)(width, `${name}.width`) * integer(1)(height, `${name}.height`) * 4;
-  if (!/^Uint8(Clamped)?Array$/.test(kindOf(data)))
-    invalid(`${name}.data`, "a Uint8Array or a Uint8ClampedArray", data);
-  if (data.length !== length)
-    invalid(`${name}.data.length`, `${length}, for ${width} x ${height} RGBA pixels`, data.length);
-  return { data: toBytes(data), width, height };
 }
 
 function refuse(value: unknown, name: string): never {

@@ -1,5 +1,5 @@
 // Plans a list of steps, and each of its variants, down to their outputs.
-import { PixmillError } from "../errors/pixmill-error.ts";
+import { blame } from "../errors/pixmill-error.ts";
 import type { CompressOptions } from "../ops/compress/options.ts";
 import { operationOf } from "../ops/operations.ts";
 import type { Draft } from "./draft.ts";
@@ -47,24 +47,19 @@ function planVariants(
   ending: Ending,
 ): Branch {
   const branches = lists.map(({ variant, steps }) => {
-    const blame = (error: unknown): never => {
-      if (!(error instanceof PixmillError)) throw error;
-      throw new PixmillError(error.code, `In the variant ${JSON.stringify(variant)}: ${error.message}`, {
-        cause: error,
-      });
-    };
+    const fail = blame(`In the variant ${JSON.stringify(variant)}`);
     try {
-      return { variant, blame, make: planBranch(plan, draft, steps, ending) };
+      return { variant, fail, make: planBranch(plan, draft, steps, ending) };
     } catch (error) {
-      return blame(error);
+      return fail(error);
     }
   });
 
   return async () => {
     const made: [string, () => Promise<Rendition>][] = [];
-    for (const { variant, blame, make } of branches) {
-      const finish = await make().catch(blame);
-      made.push([variant, () => finish().catch(blame)]);
+    for (const { variant, fail, make } of branches) {
+      const finish = await make().catch(fail);
+      made.push([variant, () => finish().catch(fail)]);
     }
     return async () => {
       const variants: [string, Rendition][] = [];

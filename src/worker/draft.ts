@@ -3,7 +3,7 @@ import { toCoarseRgba, toLayout } from "../image/layout.ts";
 import type { Picture } from "../image/picture.ts";
 import type { Size } from "../image/shape.ts";
 import { type Adjustment, adjust } from "../ops/color/adjust.ts";
-import { enlarges, frame } from "../ops/geometry/frame.ts";
+import { frame, hidesHalfChroma } from "../ops/geometry/frame.ts";
 import { isResized, isWhole, shownSize, type View, wholeView } from "../ops/geometry/view.ts";
 import type { Operation } from "../ops/operation.ts";
 import { enforceSize } from "./input.ts";
@@ -56,7 +56,8 @@ export class Draft {
     }
     if (operation.filter) {
       const source = this.picture();
-      const filtered = async () => operation.filter?.(this.#toRgba(await source()), options) as Promise<Picture>;
+      const tools = { toRgba: (picture: Picture) => this.#toRgba(picture), decode: this.#plan.decode };
+      const filtered = async () => operation.filter?.(await source(), options, tools) as Promise<Picture>;
       return this.#over(this.#plan.lazy(stage, filtered));
     }
     const draft = operation.resamples || view.finish ? this.shared() : this;
@@ -81,8 +82,7 @@ export class Draft {
     const plan = this.#plan;
     const { base, view, adjustments, viewStage, colorStage } = this.#pending;
     if (!base) plan.sourceViews.push(view);
-    // Chroma that was halved earlier would show.
-    if (base && enlarges(view)) plan.halfChroma = false;
+    if (base && isResized(view) && !hidesHalfChroma(view)) plan.halfChroma = false;
 
     const framed = plan.lazy(viewStage, async () => {
       const resampled = frame(base ? await base() : plan.decoded, view, plan.halfChroma);

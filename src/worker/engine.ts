@@ -1,5 +1,6 @@
 import { PixmillError } from "../errors/pixmill-error.ts";
 import { orientSize } from "../image/orientation.ts";
+import type { Pixels } from "../image/shape.ts";
 import { wholeView } from "../ops/geometry/view.ts";
 import { type Instance, instantiate } from "../wasm/kernels.ts";
 import { planBranch } from "./branch.ts";
@@ -26,6 +27,7 @@ export class Engine {
     const spare = this.#instance;
     this.#instance = undefined;
     const instance = spare ?? (await instantiate(this.#module));
+    instance.arena.open(job.limits.memory);
     let trapped = false;
     try {
       return await execute(job, new JobWorkspace(instance, job, host), host);
@@ -47,7 +49,7 @@ async function execute(job: Job, workspace: JobWorkspace, host: Host): Promise<J
   enforceSize(job.limits, source, frames, "This picture is");
   const origin = job.origin ?? { format, lossless: source.lossless, exif: source.exif?.slice() };
 
-  const plan = new Plan(input, workspace);
+  const plan = new Plan(input, workspace, (image) => decodeAside(image, workspace));
   const draft = new Draft(plan, { view: wholeView(source, orientation) });
   const steps = job.steps.map((step, stage) => ({ ...step, stage }));
   const make = planBranch(plan, draft, steps, { origin, bare: job.output === "pixels", stage: steps.length });
@@ -65,4 +67,14 @@ async function execute(job: Job, workspace: JobWorkspace, host: Host): Promise<J
     warnings: [...workspace.warnings],
     times: workspace.times(),
   };
+}
+
+/** Decodes a second image, such as an overlay, in the midst of planning a job. */
+function decodeAside(input: Uint8Array | Pixels, workspace: JobWorkspace): Promise<Pixels> {
+  const job: Job = { input, steps: [], output: "pixels", limits: workspace.limits, partial: false };
+  const host: Host = { reserve() {}, pause: () => workspace.pause() };
+  return workspace.arena.borrow(async () => {
+    const { bytes, width, height } = await execute(job, new JobWorkspace(workspace, job, host), host);
+    return { data: bytes, width, height };
+  });
 }

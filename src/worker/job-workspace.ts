@@ -29,7 +29,6 @@ export class JobWorkspace implements Workspace {
     this.limits = limits;
     this.partial = partial;
     this.#host = host;
-    arena.open(limits.memory);
   }
 
   warn(message: string): void {
@@ -38,7 +37,10 @@ export class JobWorkspace implements Workspace {
 
   worked(pixels: number): Promise<void> | void {
     this.#pixels += pixels;
-    if (this.#pixels < PIXELS_BETWEEN_PAUSES) return;
+    if (this.#pixels >= PIXELS_BETWEEN_PAUSES) return this.pause();
+  }
+
+  pause(): Promise<void> | void {
     this.#pixels = 0;
     return this.#host.pause(this.#fraction);
   }

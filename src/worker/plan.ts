@@ -5,6 +5,7 @@ import type { Picture } from "../image/picture.ts";
 import type { Target } from "../ops/compress/target.ts";
 import { needOf } from "../ops/geometry/frame.ts";
 import type { View } from "../ops/geometry/view.ts";
+import type { Tools } from "../ops/operation.ts";
 import type { Input } from "./input.ts";
 import type { JobWorkspace } from "./job-workspace.ts";
 
@@ -19,6 +20,7 @@ export class Plan {
   readonly input: Input;
   readonly limits: Limits;
   readonly workspace: JobWorkspace;
+  readonly decode: Tools["decode"];
   readonly sourceViews: View[] = [];
   readonly targets: Target[] = [];
   /** Whether every output ends as 4:2:0, so that no step needs more chroma than that. */
@@ -28,7 +30,8 @@ export class Plan {
   /** The decoder's picture, in the second pass. */
   decoded!: Picture;
 
-  constructor(input: Input, workspace: JobWorkspace) {
+  constructor(input: Input, workspace: JobWorkspace, decode: Tools["decode"]) {
+    this.decode = decode;
     this.input = input;
     this.limits = workspace.limits;
     this.workspace = workspace;

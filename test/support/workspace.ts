@@ -10,7 +10,9 @@ const module = await compileKernels();
 
 export async function createWorkspace({ limits = {}, partial = false } = {}) {
   const job = { limits: { ...DEFAULT_LIMITS, ...limits }, partial };
-  return new JobWorkspace(await instantiate(module), job, { reserve() {}, pause() {} });
+  const instance = await instantiate(module);
+  instance.arena.open(job.limits.memory);
+  return new JobWorkspace(instance, job, { reserve() {}, pause() {} });
 }
 
 /** Takes pixels through a function from one picture to another. */

@@ -1,3 +1,4 @@
+import { sameBytes } from "../bytes.ts";
 import type { Exif } from "../exif/index.ts";
 import { adobeRgbProfile } from "./adobe-rgb.ts";
 import { type Profile, parseProfile } from "./parse.ts";
@@ -8,12 +9,6 @@ const MOST_BYTES = 4 * 2 ** 20;
 /** The profiles that were last used, latest first. A batch from one camera or one press reads its profile once. */
 let recent: Profile[] = [];
 let adobeRgb: Profile | undefined;
-
-function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
-  if (a.length !== b.length) return false;
-  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
-  return true;
-}
 
 /** The profile that a file carries or, as cameras do for Adobe RGB, names in its EXIF. Never throws. */
 export function readProfile(icc: Uint8Array | undefined, exif: Exif): Profile | undefined {

@@ -1,5 +1,5 @@
 import { toLayout } from "../layout.ts";
-import type { Band, Picture } from "../picture.ts";
+import { type Band, type Picture, rowOf } from "../picture.ts";
 import type { Layout } from "../shape.ts";
 import { createConverter, type RowConverter } from "./converter.ts";
 import type { Profile, Space } from "./parse.ts";
@@ -16,8 +16,6 @@ const FITTING: Record<Layout, readonly Space[]> = {
   cmyk: ["cmyk"],
   ycck: ["cmyk"],
 };
-
-const rowOf = ({ pointer, stride }: Band, row: number) => pointer + row * stride;
 
 /** Whether a profile is whole, and describes the kind of colour that a picture in this layout has. */
 export function fits(profile: Profile, layout: Layout): boolean {

@@ -1,7 +1,25 @@
 import { CURVE_STEPS } from "../../../assembly/resize/constants.ts";
 
 /** `area` averages what an output covers, and is linear when it enlarges. */
-export type Kernel = "lanczos3" | "mitchell" | "linear" | "nearest" | "area";
+export type Kernel = "lanczos3" | "mitchell" | "linear" | "nearest" | "area" | Curve;
+
+/** A weight by distance, in outputs when shrinking and else in inputs. */
+interface Curve {
+  readonly radius: number;
+  /** `CURVE_STEPS` entries for each unit of distance, ending in zeroes. */
+  table(): Float32Array;
+}
+
+function curve(radius: number, at: (distance: number) => number): Curve {
+  const steps = Math.ceil(radius * CURVE_STEPS);
+  const fill = (_: unknown, step: number) => (step < steps ? at(step / CURVE_STEPS) : 0);
+  let table: Float32Array | undefined;
+  return { radius, table: () => (table ??= Float32Array.from({ length: steps + 2 }, fill)) };
+}
+
+/** Cut off where it has fallen to 1%, but never so near that an output could miss every input. */
+export const gaussian = (sigma: number): Curve =>
+  curve(Math.max(3 * sigma, 1.5), (x) => Math.exp(-0.5 * (x / sigma) ** 2));
 
 const sinc = (x: number) => (x === 0 ? 1 : Math.sin(Math.PI * x) / (Math.PI * x));
 
@@ -9,28 +27,17 @@ const sinc = (x: number) => (x === 0 ? 1 : Math.sin(Math.PI * x) / (Math.PI * x)
 const mitchell = (x: number) => (x < 1 ? 21 * x ** 3 - 36 * x ** 2 + 16 : -7 * x ** 3 + 36 * x ** 2 - 60 * x + 32) / 18;
 
 const CURVES = {
-  lanczos3: { radius: 3, at: (x: number) => sinc(x) * sinc(x / 3) },
-  mitchell: { radius: 2, at: mitchell },
-  linear: { radius: 1, at: (x: number) => 1 - x },
+  lanczos3: curve(3, (x) => sinc(x) * sinc(x / 3)),
+  mitchell: curve(2, mitchell),
+  linear: curve(1, (x) => 1 - x),
+  nearest: undefined,
+  area: undefined,
 };
 
-const tables = new Map<Kernel, Float32Array>();
+export const curveOf = (kernel: Kernel): Curve | undefined => (typeof kernel === "string" ? CURVES[kernel] : kernel);
 
 /** How far from its centre an output reads, in inputs, when there are `scale` of those to each output. */
 export function reachOf(kernel: Kernel, scale: number): number {
   const stretch = Math.max(scale, 1);
-  if (kernel === "nearest") return 0;
-  return kernel === "area" ? (stretch + 1) / 2 : CURVES[kernel].radius * stretch;
-}
-
-/** The kernel's weight by distance, ending in zeroes. */
-export function curveOf(kernel: Kernel): Float32Array | undefined {
-  if (kernel === "nearest" || kernel === "area") return undefined;
-  if (!tables.has(kernel)) {
-    const { radius, at } = CURVES[kernel];
-    const table = new Float32Array(radius * CURVE_STEPS + 2);
-    for (let step = 0; step < radius * CURVE_STEPS; step++) table[step] = at(step / CURVE_STEPS);
-    tables.set(kernel, table);
-  }
-  return tables.get(kernel);
+  return kernel === "area" ? (stretch + 1) / 2 : (curveOf(kernel)?.radius ?? 0) * stretch;
 }

@@ -1,10 +1,4 @@
-import {
-  ACROSS_DOUBLED,
-  ACROSS_PIXELS,
-  ACROSS_SAMPLES,
-  ACROSS_TRANSLUCENT,
-  ACROSS_UNCHANGED,
-} from "../../../assembly/resize/constants.ts";
+import { ACROSS_DOUBLED, ACROSS_PIXELS, ACROSS_SAMPLES, ACROSS_UNCHANGED } from "../../../assembly/resize/constants.ts";
 import { roundUp } from "../../wasm/arena.ts";
 import type { Kernels } from "../../wasm/kernels.ts";
 import type { Band } from "../picture.ts";
@@ -24,12 +18,20 @@ export interface Axis {
   readonly offset: number;
 }
 
-export const isCopy = ({ scale, offset }: Axis): boolean => scale === 1 && offset === 0;
+export interface Axes {
+  readonly across: Axis;
+  readonly down: Axis;
+}
+
+export function copyAxis(length: number, first = 0): Axis {
+  return { kernel: "nearest", outputs: length, scale: 1, first, inputs: length, offset: 0 };
+}
+
+export const isCopy = ({ kernel, scale, offset }: Axis): boolean => kernel === "nearest" && scale === 1 && offset === 0;
 
 export const tapsOf = (axis: Axis): number => Math.max(1, Math.ceil(2 * reachOf(axis.kernel, axis.scale)));
 
-function methodOf(across: Axis, sampleBytes: number, weighsAlpha: boolean): number {
-  if (weighsAlpha) return ACROSS_TRANSLUCENT;
+function methodOf(across: Axis, sampleBytes: number): number {
   if (isCopy(across)) return ACROSS_UNCHANGED;
   if (sampleBytes === 4) return ACROSS_PIXELS;
   const doubles = across.kernel === "area" && across.scale === 0.5 && across.offset === 0;
@@ -38,7 +40,7 @@ function methodOf(across: Axis, sampleBytes: number, weighsAlpha: boolean): numb
 
 function createAxis({ kernels, arena }: Workspace, axis: Axis, tapGroup: number): number {
   const { kernel, outputs, scale, inputs, offset } = axis;
-  const curve = curveOf(kernel);
+  const curve = curveOf(kernel)?.table();
   const taps = roundUp(tapsOf(axis), tapGroup);
   const centre = offset + scale / 2 - 0.5;
   return kernels.createAxis(
@@ -52,9 +54,7 @@ function createAxis({ kernels, arena }: Workspace, axis: Axis, tapGroup: number)
   );
 }
 
-interface PlaneSettings {
-  readonly across: Axis;
-  readonly down: Axis;
+interface PlaneSettings extends Axes {
   readonly sampleBytes: number;
   readonly alpha: boolean;
   /** How many input rows may come beyond those that the next output row reads. */
@@ -74,7 +74,7 @@ export class PlaneResampler {
 
   constructor(workspace: Workspace, { across, down, sampleBytes, alpha, backlog }: PlaneSettings) {
     const mixes = across.kernel !== "nearest" || down.kernel !== "nearest";
-    const method = methodOf(across, sampleBytes, alpha && mixes);
+    const method = methodOf(across, sampleBytes);
     const needsWeights = method !== ACROSS_UNCHANGED && method !== ACROSS_DOUBLED;
     this.#kernels = workspace.kernels;
     this.#down = down;
@@ -83,6 +83,7 @@ export class PlaneResampler {
       needsWeights ? createAxis(workspace, across, sampleBytes === 4 ? 4 : 8) : 0,
       createAxis(workspace, down, 2),
       method,
+      alpha && mixes,
       across.inputs * sampleBytes,
       Math.min(down.inputs, tapsOf(down) + 1 + backlog),
     );

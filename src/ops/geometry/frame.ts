@@ -9,7 +9,8 @@ import type { View } from "./view.ts";
 
 const scaleOf = ({ size, region }: View) => ({ x: size.width / region.width, y: size.height / region.height });
 
-export const enlarges = (view: View): boolean => Math.max(scaleOf(view).x, scaleOf(view).y) > 1;
+/** Whether a view would give as good a picture from 4:2:0 as from full chroma, if it ends as 4:2:0. */
+export const hidesHalfChroma = (view: View): boolean => Math.max(scaleOf(view).x, scaleOf(view).y) <= 0.5;
 
 /** What a decoder must give, for all of these views. With `halfChroma`, every one of them ends as 4:2:0. */
 export function needOf(views: readonly View[], source: Size, halfChroma: boolean, frames: number): Need {
@@ -35,10 +36,9 @@ export function needOf(views: readonly View[], source: Size, halfChroma: boolean
 /** Resamples and orients. With `halfChroma`, the picture ends as 4:2:0, and may as well become that now. */
 export function frame(source: Picture, view: View, halfChroma: boolean): Picture {
   const { layout, alpha } = source.shape;
-  const { x, y } = scaleOf(view);
   const ycc = halfChroma ? "ycc420" : "ycc";
-  // A sample and a half for each pixel resample faster than four, and lose nothing that shrinking keeps.
-  const separates = halfChroma && layout === "rgba" && !alpha && Math.max(x, y) <= 0.5 && view.kernel !== "nearest";
+  // A sample and a half for each pixel resample faster than four.
+  const separates = halfChroma && layout === "rgba" && !alpha && hidesHalfChroma(view) && view.kernel !== "nearest";
   const planes = separates ? toLayout(source, ycc) : source;
   const mirrored = mirroredAxes(view.orientation);
   return orient(

@@ -1,16 +1,15 @@
 import { type Picture, STRIP_ROWS } from "../../image/picture.ts";
 import type { Size } from "../../image/shape.ts";
-import { type Color, isTranslucent, pixelOf } from "../background.ts";
+import { type Color, isTranslucent, rowOfColor } from "../background.ts";
 import { type Position, place } from "./position.ts";
 
 /** Sets an RGBA picture in a larger frame of one colour. */
 export function pad(source: Picture, size: Size, position: Position, background: Color): Picture {
-  const { arena, kernels } = source.workspace;
+  const { kernels } = source.workspace;
   const output = source.derive({ ...size, alpha: source.shape.alpha || isTranslucent(background) });
   const corner = place(source.shape, size, position);
   const [left, top] = [Math.floor(corner.left), Math.floor(corner.top)];
-  const blankRow = arena.allocate(size.width * 4);
-  arena.view(Int32Array, blankRow, size.width).fill(pixelOf(background));
+  const blankRow = rowOfColor(source.workspace, background, size.width);
   const stripAt = output.stripBuffer();
 
   /** Writes output rows from `y` up to `end`, with the source's rows in them if a pointer is given. */

@@ -1,8 +1,10 @@
 import { PixmillError } from "../../errors/pixmill-error.ts";
 import { boolean, integer, oneOf, options } from "../../errors/rules.ts";
+import type { Picture } from "../../image/picture.ts";
 import { type Region, type Size, wholeOf } from "../../image/shape.ts";
 import { type Color, checkColor, isTranslucent } from "../background.ts";
 import type { Operation } from "../operation.ts";
+import { cropToSubject } from "./attention.ts";
 import { pad } from "./pad.ts";
 import { type Position, place, positionOr } from "./position.ts";
 import { select, shownSize, type View } from "./view.ts";
@@ -12,8 +14,8 @@ export interface ResizeOptions {
   height?: number;
   /** How the picture meets a box of both `width` and `height`. The default is `inside`. */
   fit?: "inside" | "cover" | "contain" | "fill" | "outside";
-  /** What `cover` keeps, and where `contain` puts the picture. The default is `center`. */
-  position?: Position;
+  /** What `cover` keeps, and where `contain` puts the picture. The default is `center`; `attention` finds the subject. */
+  position?: Position | "attention";
   kernel?: "lanczos3" | "mitchell" | "linear" | "nearest";
   /** Whether a small picture may be made larger. The default is false. */
   enlarge?: boolean;
@@ -25,7 +27,7 @@ const checkOptions = options<ResizeOptions>({
   width: integer(1),
   height: integer(1),
   fit: oneOf(["inside", "cover", "contain", "fill", "outside"]),
-  position: positionOr(),
+  position: positionOr("attention"),
   kernel: oneOf(["lanczos3", "mitchell", "linear", "nearest"]),
   enlarge: boolean,
   background: checkColor,
@@ -46,7 +48,8 @@ export const resize: Operation<ResizeOptions> = {
     throw new PixmillError("invalid-option", `${name} needs a width, a height or both.`);
   },
   reframe(view, settings) {
-    const { width, height, fit = "inside", position = "center", kernel = "lanczos3" } = settings;
+    const { width, height, fit = "inside", kernel = "lanczos3" } = settings;
+    const position = settings.position === "attention" ? "center" : (settings.position ?? "center");
     const shown = shownSize(view);
     const limit = (scale: number) => (settings.enlarge ? scale : Math.min(scale, 1));
     const show = (size: Size, region: Region = wholeOf(shown)): View => {
@@ -67,6 +70,10 @@ export const resize: Operation<ResizeOptions> = {
     if (fit === "cover") {
       // A source too small to fill the box gives the largest part of itself that has the box's shape.
       const size = scaled(box, limit(covering) / covering);
+      if (settings.position === "attention") {
+        const finish = { size, alpha: false, apply: (picture: Picture) => cropToSubject(picture, size) };
+        return { ...show(scaled(shown, limit(covering))), finish };
+      }
       const kept = limit(covering) === 1 ? size : { width: width / covering, height: height / covering };
       return show(size, { ...kept, ...place(kept, shown, position) });
     }

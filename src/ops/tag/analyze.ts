@@ -3,6 +3,7 @@ import type { Picture } from "../../image/picture.ts";
 import { gatherPixels } from "../../image/pixels.ts";
 import { resampleWhole } from "../../image/resample/index.ts";
 import { isYcc, type Size } from "../../image/shape.ts";
+import { toBase64 } from "../../runtime/base64.ts";
 import { flatten } from "../background.ts";
 import { conform, encode } from "../compress/encode.ts";
 import { chooseTarget } from "../compress/target.ts";
@@ -24,7 +25,6 @@ const BACKDROP = { r: 128, g: 128, b: 128 };
 /** Under this mean alpha, at least a pixel of the miniature is visibly transparent. */
 const OPAQUE = 1 - 1e-5;
 
-const base64 = (bytes: Uint8Array) => btoa(String.fromCharCode(...bytes));
 const rounded = (value: number) => Math.round(value * 1000) / 1000;
 
 function inside({ width, height }: Size, side: number, least: Size = { width: 1, height: 1 }): Size {
@@ -51,7 +51,7 @@ function placeholderOf(miniature: Picture, shape: Size): () => Promise<string> {
   const size = inside(shape, side);
   const target = chooseTarget({ ...size, format, lossless: false, isOpaque: () => false }, { format });
   const finish = encode(conform(resampleWhole(miniature, size, "area"), target), target);
-  return async () => `data:${target.type};base64,${base64((await finish()).bytes)}`;
+  return async () => `data:${target.type};base64,${toBase64((await finish()).bytes)}`;
 }
 
 /** Listens to a regular picture in sRGB. The function that it returns gives the findings, after the last strip. */
@@ -77,7 +77,7 @@ export function analyze(source: Picture, { sample = false }, observed: Observed)
       colorfulness: rounded(colorfulnessOf(all)),
       sharpness: rounded(sharpness),
       flatness: rounded(flatness),
-      thumbhash: base64(thumbHashOf(terms, observed, transparent)),
+      thumbhash: toBase64(thumbHashOf(terms, observed, transparent)),
       placeholder: await placeholder(),
       hash: hashOf(terms),
     };

@@ -33,11 +33,11 @@ export function colorSetColors(set: usize): usize {
 // @inline
 function indexOf(set: ColorSet, color: u32): u32 {
   let hash = (color * 0x9e3779b1) >> (32 - SLOT_BITS);
-  let slot = set.slots + hash * SLOT_BYTES;
+  let slot = set.slots + SLOT_BYTES * hash;
   while (load<u32>(slot, 4)) {
     if (load<u32>(slot) == color) return load<u32>(slot, 4) - 1;
     hash = (hash + 1) & ((1 << SLOT_BITS) - 1);
-    slot = set.slots + hash * SLOT_BYTES;
+    slot = set.slots + SLOT_BYTES * hash;
   }
   const index = set.count;
   if (index < MOST_COLORS) {
@@ -77,4 +77,20 @@ export function indexColors(
     }
   }
   return true;
+}
+
+/** Turns rows of indices back into pixels, in rows that follow one another with no gap. */
+export function expandIndices(to: usize, from: usize, stride: usize, colors: usize, width: usize, rows: usize): void {
+  for (; rows > 0; rows--, from += stride, to += width * 4) {
+    for (let x: usize = 0; x < width; x += 4) {
+      const indices = load<u32>(from + x);
+      let pixels = v128.load32_splat(colors + (indices & 255) * 4);
+      if (indices != rotl(indices, 8)) {
+        pixels = v128.load32_lane(colors + ((indices >> 8) & 255) * 4, pixels, 1);
+        pixels = v128.load32_lane(colors + ((indices >> 16) & 255) * 4, pixels, 2);
+        pixels = v128.load32_lane(colors + (indices >> 24) * 4, pixels, 3);
+      }
+      v128.store(to + x * 4, pixels);
+    }
+  }
 }

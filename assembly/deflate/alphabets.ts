@@ -23,7 +23,7 @@ export const RUN_ORDER = memory.data<u8>([16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 
 
 // @inline
 export function lengthExtraBits(symbol: u32): u32 {
-  return symbol < FIRST_LENGTH + 8 || symbol == LAST_LENGTH ? 0 : ((symbol - FIRST_LENGTH) >> 2) - 1;
+  return select(0, max<u32>((symbol - FIRST_LENGTH) >> 2, 1) - 1, symbol == LAST_LENGTH);
 }
 
 export function lengthBase(symbol: u32): u32 {

@@ -24,3 +24,15 @@ export function addPaethStep(base: v128, left: v128, above: v128, corner: v128):
   const down = v128.and(fall, i8x16.le_u(rise, i8x16.sub_sat_u(fall, rise)));
   return i8x16.sub(i8x16.add(base, up), down);
 }
+
+/** What a filter makes of 16 bytes. `back` is the bytes in a pixel. */
+// @inline
+export function residuals(filter: u32, row: usize, above: usize, back: usize): v128 {
+  const value = v128.load(row);
+  if (filter == NONE) return value;
+  if (filter == SUB) return i8x16.sub(value, v128.load(row - back));
+  if (filter == UP) return i8x16.sub(value, v128.load(above));
+  if (filter == AVERAGE) return i8x16.sub(value, average(v128.load(row - back), v128.load(above)));
+  const corner = v128.load(above - back);
+  return i8x16.sub(value, addPaethStep(corner, v128.load(row - back), v128.load(above), corner));
+}

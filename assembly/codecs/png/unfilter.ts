@@ -65,7 +65,7 @@ export function unfilterRows(
       if (filter == AVERAGE) cycles += width * AVERAGE_CYCLES;
     }
     if (count == WAVE_ROWS && cycles > width * WAVE_CYCLES) {
-      unfilterWave(to, stride, width, filters, unfilter.edge);
+      unfilterWave(to, stride, width, filters, i32x4.extract_lane(unfilter.edge, 0));
     } else {
       for (let row = to; row < to + count * stride; row += stride, filters >>= 8) {
         unfilterRow(<u8>filters, row, row - stride, bytes, unfilter.edge);

@@ -46,7 +46,8 @@ function restore(
 }
 
 /** `filters` has a byte for each row. It runs seven pixels past each end of a row. */
-export function unfilterWave(row: usize, stride: usize, width: usize, filters: u64, edge: v128): void {
+export function unfilterWave(row: usize, stride: usize, width: usize, filters: u64, edgePixel: u32): void {
+  const edge = i32x4.splat(edgePixel);
   const pairs = i32x4.extend_low_i16x8_u(i64x2.splat(filters));
   const evenFilters = v128.and(pairs, i32x4.splat(0xff));
   const oddFilters = i32x4.shr_u(pairs, 8);

@@ -3,6 +3,7 @@ import { showsThrough } from "../animation/frame.ts";
 import type { Codec } from "../codec.ts";
 import { SIGNATURE } from "./chunks.ts";
 import { decodePng } from "./decode.ts";
+import { encoder } from "./encode.ts";
 import { readMetadata, repack } from "./metadata.ts";
 import { readPng } from "./structure.ts";
 
@@ -31,4 +32,5 @@ export const png: Codec = {
       repack: file.damage ? undefined : (metadata) => repack(file, icc, metadata),
     };
   },
+  encoder,
 };

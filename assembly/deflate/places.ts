@@ -7,7 +7,7 @@ import { LONGEST_MATCH, WINDOW } from "./alphabets";
 
 const LONG_BITS: u32 = 14;
 const SHORT_BITS: u32 = 12;
-const GOLDEN: u64 = 0x9e3779b97f4a7c15;
+const GOLDEN: u64 = ((<u64>0x9e3779b9) << 32) | 0x7f4a7c15;
 // The tables follow the fields, so that one register finds them all.
 const LONG_HEADS: usize = 64;
 const SHORT_HEADS: usize = LONG_HEADS + (2 << LONG_BITS);

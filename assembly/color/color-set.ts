@@ -1,7 +1,7 @@
 // Finds whether a picture has at most 256 colours, and which, and turns its pixels into their indices.
 import { allocate, create } from "../memory";
 
-const MOST_COLORS: u32 = 256;
+export const MOST_COLORS: u32 = 256;
 const SLOT_BITS: u32 = 11;
 /** A slot is a colour and then its index plus one, or zeroes. */
 const SLOT_BYTES: usize = 8;
@@ -29,16 +29,29 @@ export function colorSetColors(set: usize): usize {
   return changetype<ColorSet>(set).colors;
 }
 
-/** The colour's index, which is `MOST_COLORS` if it is new and there is no room. */
+/** The slot that has the colour, or else the empty one where it would go. */
 // @inline
-function indexOf(set: ColorSet, color: u32): u32 {
+function slotOf(set: ColorSet, color: u32): usize {
   let hash = (color * 0x9e3779b1) >> (32 - SLOT_BITS);
   let slot = set.slots + SLOT_BYTES * hash;
-  while (load<u32>(slot, 4)) {
-    if (load<u32>(slot) == color) return load<u32>(slot, 4) - 1;
+  while (load<u32>(slot, 4) && load<u32>(slot) != color) {
     hash = (hash + 1) & ((1 << SLOT_BITS) - 1);
     slot = set.slots + SLOT_BYTES * hash;
   }
+  return slot;
+}
+
+// @inline
+export function hasColor(set: usize, color: u32): bool {
+  return load<u32>(slotOf(changetype<ColorSet>(set), color), 4) != 0;
+}
+
+/** Returns the colour's index, which is `MOST_COLORS` if it is new and there is no room. */
+// @inline
+export function addColor(state: usize, color: u32): u32 {
+  const set = changetype<ColorSet>(state);
+  const slot = slotOf(set, color);
+  if (load<u32>(slot, 4)) return load<u32>(slot, 4) - 1;
   const index = set.count;
   if (index < MOST_COLORS) {
     store<u32>(set.colors + index * 4, color);
@@ -53,7 +66,7 @@ function indexOf(set: ColorSet, color: u32): u32 {
  * of 0, one row of scratch is enough. Returns false, and stops, at the 257th colour.
  */
 export function indexColors(
-  state: usize,
+  set: usize,
   to: usize,
   toStride: usize,
   from: usize,
@@ -61,12 +74,11 @@ export function indexColors(
   width: usize,
   rows: usize,
 ): bool {
-  const set = changetype<ColorSet>(state);
   for (; rows > 0; rows--, to += toStride, from += fromStride) {
     for (let x: usize = 0; x < width; ) {
       let index: u32 = 0;
       for (const end = min(x + 4, width); x < end; x++) {
-        index = indexOf(set, load<u32>(from + x * 4));
+        index = addColor(set, load<u32>(from + x * 4));
         if (index == MOST_COLORS) return false;
         store<u8>(to + x, index);
       }

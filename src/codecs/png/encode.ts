@@ -1,4 +1,5 @@
 import { ascii, concat } from "../../image/bytes.ts";
+import { quantize } from "../../image/quantize.ts";
 import type { Encoder } from "../codec.ts";
 import { bigEndian, SIGNATURE, writeChunk } from "./chunks.ts";
 import { ExactWriter } from "./exact-writer.ts";
@@ -9,9 +10,11 @@ export const encoder: Encoder = {
   animation: false,
   maxSide: 2 ** 31 - 1,
   layout: ({ layout }, { icc, palette = 256 }) => (layout === "gray" && !icc && palette === 256 ? "gray" : "rgba"),
-  encode(picture, { effort, icc, exif }) {
+  encode(source, { effort, icc, exif, palette }) {
+    const quantizes = palette !== undefined && source.shape.layout === "rgba";
+    const picture = quantizes ? quantize(source, palette, effort) : source;
     const { width, height } = picture.shape;
-    const writer = new ExactWriter(picture, effort, !icc);
+    const writer = new ExactWriter(picture, effort, !icc && !quantizes);
     picture.listen(([band]) => writer.add(band));
 
     return async () => {

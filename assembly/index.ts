@@ -17,7 +17,7 @@ export * from "./color/adjust";
 export { blendOverOpaque, fadePixels } from "./color/alpha";
 export { colorSetColors, colorSetSize, createColorSet, expandIndices, indexColors } from "./color/color-set";
 export * from "./color/profile";
-export * from "./color/to-rgba";
+export { halfChromaToRgba, rgbToRgba, yccToRgba } from "./color/to-rgba";
 export * from "./color/to-ycc";
 export * from "./deflate/deflate";
 export * from "./deflate/inflate";

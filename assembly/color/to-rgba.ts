@@ -8,7 +8,7 @@ const GREEN_FROM_CR: i16 = 73; // -0.71414 = -1 + 73 / 256
 const BLUE_FROM_CB: i16 = -117; // 1.772 = 2 - 117 / 512
 
 // @inline
-function storePixels(to: usize, red: v128, green: v128, blue: v128): void {
+export function storePixels(to: usize, red: v128, green: v128, blue: v128): void {
   const opaque = i8x16.splat(-1);
   const leftRedGreen = zipLow8(red, green);
   const leftBlueAlpha = zipLow8(blue, opaque);

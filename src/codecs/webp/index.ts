@@ -21,7 +21,7 @@ export const webp: Codec = {
       exif,
       lossless: frames.every(({ lossless }) => lossless),
       animation: frames.length > 1 ? { durations: frames.map(({ duration }) => duration), plays } : undefined,
-      decode: (workspace, need) => decodeWebp(workspace, file, alpha, need.frames),
+      decode: (workspace, need) => decodeWebp(workspace, file, alpha, need),
       repack: file.truncated ? undefined : ({ icc, exif }) => writeWebp({ ...file, icc, exif }),
     };
   },

@@ -10,3 +10,6 @@ export const ROW_CUT_SHORT = 2;
 
 /** Nor do a macroblock's held tokens: 400 levels of 13 tokens, and a vector more. */
 export const MAX_MACROBLOCK_TOKEN_BYTES = 10_432;
+
+/** Nor do its segment, its skip flag and its modes, once written. */
+export const MAX_MODE_BYTES = 120;

@@ -2,17 +2,16 @@
 
 import { zipLow64 } from "../../../lanes";
 import { allocate, create } from "../../../memory";
+import { LANES } from "./lanes";
 import { BLOCK, CHROMA_START, groupStep, groupToLines, linesToGroup, TILE } from "./tile";
 
-const BLACK: i16 = 16;
-const NEUTRAL: i16 = 128;
+export const BLACK: i16 = 16;
+export const NEUTRAL: i16 = 128;
 // Half of each ratio of ranges, in 15 fractional bits.
-const LUMA_EXPANSION: i16 = 19077;
+export const LUMA_EXPANSION: i16 = 19077;
 const CHROMA_EXPANSION: i16 = 18651;
 const LUMA_CONTRACTION: i16 = 14071;
 const CHROMA_CONTRACTION: i16 = 14392;
-
-const LANES = memory.data<u8>([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15], 16);
 
 /** (sample - from) * gain + to. */
 // @inline
@@ -39,7 +38,8 @@ export class Planes {
   lines: usize;
 }
 
-export function tilesToPlanes(tiles: usize, planes: Planes): void {
+/** Writes a row of macroblocks. Unless `expands`, the samples stay in studio range. */
+export function tilesToPlanes(tiles: usize, planes: Planes, expands: bool): void {
   const lines = planes.lines;
   const rows = planes.rows;
   const lumaStride = planes.lumaStride;
@@ -48,13 +48,15 @@ export function tilesToPlanes(tiles: usize, planes: Planes): void {
       groupToLines(tile + group * groupStep(false, false), lines + group * 4 * BLOCK, false, false);
     }
     for (let row: u32 = 0, to = planes.luma + x; row < rows; row++, to += lumaStride) {
-      v128.store(to, rescale(v128.load(lines + row * BLOCK), BLACK, LUMA_EXPANSION, 0));
+      const line = v128.load(lines + row * BLOCK);
+      v128.store(to, expands ? rescale(line, BLACK, LUMA_EXPANSION, 0) : line);
     }
     for (let group: u32 = 0; group < 2; group++) {
       groupToLines(tile + CHROMA_START + group * groupStep(true, false), lines + group * 4 * BLOCK, true, false);
     }
     for (let row: u32 = 0; row * 2 < rows; row++) {
-      const line = rescale(v128.load(lines + row * BLOCK), NEUTRAL, CHROMA_EXPANSION, NEUTRAL);
+      let line = v128.load(lines + row * BLOCK);
+      if (expands) line = rescale(line, NEUTRAL, CHROMA_EXPANSION, NEUTRAL);
       v128.store64_lane(planes.blue + row * planes.blueStride + x / 2, line, 0);
       v128.store64_lane(planes.red + row * planes.redStride + x / 2, line, 1);
     }

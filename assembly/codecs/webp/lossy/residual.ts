@@ -56,8 +56,9 @@ export function addWholeLuma(tile: usize, levels: usize, coded: u32, steps: Step
   if (!(coded & ((1 << DC_BLOCK) | ((1 << LUMA_BLOCKS) - 1)))) return;
   const dcLevels = levels + DC_BLOCK * COEFFICIENTS;
   const dcs = dcLevels + COEFFICIENTS;
-  v128.store(dcs, i16x8.mul(v128.load(dcLevels), dcSteps.upper));
-  v128.store(dcs, i16x8.mul(v128.load(dcLevels, 16), dcSteps.lower), 16);
+  const hasDcs = <bool>(coded >> DC_BLOCK);
+  v128.store(dcs, hasDcs ? i16x8.mul(v128.load(dcLevels), dcSteps.upper) : i16x8.splat(0));
+  v128.store(dcs, hasDcs ? i16x8.mul(v128.load(dcLevels, 16), dcSteps.lower) : i16x8.splat(0), 16);
   walshHadamard(dcs, 3, 3);
   for (let block: u32 = 0; block < <u32>LUMA_BLOCKS; block++, tile += BLOCK, levels += COEFFICIENTS) {
     const dc = load<i16>(dcs + block * 2);

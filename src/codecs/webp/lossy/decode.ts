@@ -3,7 +3,8 @@ import {
   ROW_CUT_SHORT,
   ROW_NEEDS_INPUT,
 } from "../../../../assembly/codecs/webp/lossy/constants.ts";
-import { Picture, STRIP_ROWS } from "../../../image/picture.ts";
+import { toLayout } from "../../../image/layout.ts";
+import { Picture, rowOf, STRIP_ROWS } from "../../../image/picture.ts";
 import { reportDamage, type Workspace } from "../../../image/workspace.ts";
 import type { Decoding } from "../../codec.ts";
 import { cutShort, damaged, macroblocksIn, readFrameTag, TAG_BYTES } from "./frame-tag.ts";
@@ -43,8 +44,21 @@ function splitPartitions(bytes: Uint8Array, count: number): Uint8Array[] {
   });
 }
 
-/** Decodes the payload of a "VP8 " chunk. */
-export function decodeLossy(workspace: Workspace, payload: Uint8Array): Decoding {
+/** The colours of planes that are still in studio range. */
+function studioToRgba(planes: Picture): Picture {
+  const { kernels } = planes.workspace;
+  return toLayout(planes, "ycc").map({ layout: "rgba" }, ([luma, blue, red], [to]) => {
+    for (let row = 0; row < to.rows; row++) {
+      kernels.vp8ToRgba(rowOf(to, row), rowOf(luma, row), rowOf(blue, row), rowOf(red, row), planes.shape.width);
+    }
+  });
+}
+
+/**
+ * Decodes the payload of a "VP8 " chunk. Full-range `ycc420` cannot hold samples that overshoot VP8's range, which
+ * can tint the pixels beside hard edges, so whoever will need RGBA should ask for it here.
+ */
+export function decodeLossy(workspace: Workspace, payload: Uint8Array, layout: "ycc420" | "rgba" = "ycc420"): Decoding {
   const { kernels } = workspace;
   const { width, height, firstPartitionBytes } = readFrameTag(payload);
   const tokensStart = TAG_BYTES + firstPartitionBytes;
@@ -77,9 +91,9 @@ export function decodeLossy(workspace: Workspace, payload: Uint8Array): Decoding
     if (row === 0) decodeRow(0);
     if (top + STRIP_ROWS < height) decodeRow(row + 1);
     const strip = stripAt(top);
-    kernels.vp8WriteRow(decoder, row, planesOf(strip));
+    kernels.vp8WriteRow(decoder, row, planesOf(strip), layout === "ycc420");
     return strip;
   }
 
-  return { picture, run: () => picture.pushFrame(finishStrip) };
+  return { picture: layout === "rgba" ? studioToRgba(picture) : picture, run: () => picture.pushFrame(finishStrip) };
 }

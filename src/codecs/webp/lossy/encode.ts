@@ -1,6 +1,10 @@
-import { MAX_MACROBLOCK_BYTES, MAX_MACROBLOCK_TOKEN_BYTES } from "../../../../assembly/codecs/webp/lossy/constants.ts";
+import {
+  MAX_MACROBLOCK_BYTES,
+  MAX_MACROBLOCK_TOKEN_BYTES,
+  MAX_MODE_BYTES,
+} from "../../../../assembly/codecs/webp/lossy/constants.ts";
 import { concat } from "../../../image/bytes.ts";
-import type { Picture } from "../../../image/picture.ts";
+import { type Picture, STRIP_ROWS } from "../../../image/picture.ts";
 import type { Encoding } from "../../codec.ts";
 import { macroblocksIn, writeFrameTag } from "./frame-tag.ts";
 import { PartitionWriter } from "./partition-writer.ts";
@@ -12,7 +16,8 @@ const CHUNK_BYTES = 2 ** 16;
 const MAX_CHUNKS = 256;
 /** A token of two bytes is up to nine decisions, of under a byte each. */
 const MAX_OUTPUT_PER_HELD_BYTE = 4.5;
-const MAX_MODE_BYTES = 120;
+/** Up to this many macroblocks are looked at before any is coded, so that bits go where this picture needs them. */
+const LOOKAHEAD = 2 ** 15;
 
 /** Listens to one frame of `ycc420`. The function that it returns gives the payload of a "VP8 " chunk. */
 export function encodeLossy(
@@ -23,7 +28,8 @@ export function encodeLossy(
   const { arena, kernels } = workspace;
   const columns = macroblocksIn(shape.width);
   const rows = macroblocksIn(shape.height);
-  const encoder = kernels.vp8CreateEncoder(columns, rows, stepFor(quality), ...searchFor(effort));
+  const rowsAhead = Math.min(rows, Math.floor(LOOKAHEAD / columns));
+  const encoder = kernels.vp8CreateEncoder(columns, rows, rowsAhead, stepFor(quality), ...searchFor(effort));
   const planesOf = planesFor(picture);
   const chunkBytes = Math.min(CHUNK_BYTES, columns * rows * MAX_MACROBLOCK_TOKEN_BYTES);
   const tokens = new PartitionWriter(workspace, chunkBytes * MAX_OUTPUT_PER_HELD_BYTE);
@@ -51,17 +57,22 @@ export function encodeLossy(
     held.push(chunk);
   }
 
-  picture.listen(async (strip) => {
-    const planes = planesOf(strip);
+  async function encodeRow(): Promise<void> {
     for (;;) {
-      const isDone = kernels.vp8EncodeRow(encoder, planes, chunk.end, chunk.start + chunkBytes);
+      const isDone = kernels.vp8EncodeRow(encoder, chunk.end, chunk.start + chunkBytes);
       chunk.end = kernels.vp8HeldEnd(encoder);
-      if (isDone) return;
+      if (isDone) return workspace.worked(shape.width * STRIP_ROWS);
       await nextChunk();
     }
+  }
+
+  picture.listen(async (strip) => {
+    if (strip[0].top >= rowsAhead * STRIP_ROWS) await encodeRow();
+    kernels.vp8ReadRow(encoder, planesOf(strip));
   });
 
   return async () => {
+    for (let row = 0; row < rowsAhead; row++) await encodeRow();
     await writeHeld();
     kernels.vp8WriteHeader(encoder, modes.pointer);
     for (let row = 0; row < rows; row++) {

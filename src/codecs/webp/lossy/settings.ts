@@ -22,6 +22,8 @@ export function stepFor(quality: number): number {
   return lowStep * (highStep / lowStep) ** ((quality - low) / (high - low));
 }
 
-export function searchFor(effort: number): [subblockTries: number, wholeTries: number, usesTrellis: boolean] {
-  return [Math.ceil(effort / 3), Math.max(1, Math.ceil(effort / 5)), effort > 1];
+export function searchFor(
+  effort: number,
+): [subblockTries: number, wholeTries: number, margin: number, usesTrellis: boolean] {
+  return [Math.ceil(effort / 3), Math.max(1, Math.ceil(effort / 5)), 1.25, effort > 1];
 }

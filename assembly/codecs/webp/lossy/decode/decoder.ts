@@ -102,8 +102,8 @@ export function vp8BlankRow(pointer: usize, y: u32): void {
 }
 
 /** Writes out a row, once the row below it has been decoded. */
-export function vp8WriteRow(decoder: usize, y: u32, planes: usize): void {
-  tilesToPlanes(changetype<Decoder>(decoder).tileAt(0, y), changetype<Planes>(planes));
+export function vp8WriteRow(decoder: usize, y: u32, planes: usize, expands: bool): void {
+  tilesToPlanes(changetype<Decoder>(decoder).tileAt(0, y), changetype<Planes>(planes), expands);
 }
 
 /** Returns whether the row goes on. */

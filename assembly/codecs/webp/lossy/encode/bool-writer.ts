@@ -148,3 +148,11 @@ export function vp8Drain(pointer: usize): usize {
   writer.outputEnd = writer.output + 1;
   return length;
 }
+
+export function vp8CreateWriter(capacity: u32): usize {
+  return changetype<usize>(BoolWriter.create(capacity));
+}
+
+export function vp8FinishWriter(writer: usize): void {
+  changetype<BoolWriter>(writer).finish();
+}

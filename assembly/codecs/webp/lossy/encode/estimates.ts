@@ -1,23 +1,25 @@
 // Cheap measures that stand in for coding a block.
 import { zipHigh32, zipHigh64, zipLow32, zipLow64 } from "../../../../lanes";
-import { sumAcross, sumFours } from "../lanes";
+import { sumAcross } from "../lanes";
 import { BLOCK } from "../tile";
-import { HIDING_VARIANCE } from "./tuning";
 
-/** Four lanes that add up to half the sum of the magnitudes of the residual's Hadamard transform. */
+/** Four lanes that add up to half of the magnitudes of the residual's Hadamard transform. */
 // @inline
 export function roughness(source: v128, prediction: v128): v128 {
   const upper = i16x8.sub(i16x8.extend_low_i8x16_u(source), i16x8.extend_low_i8x16_u(prediction));
   const lower = i16x8.sub(i16x8.extend_high_i8x16_u(source), i16x8.extend_high_i8x16_u(prediction));
-  let a = i16x8.add(upper, lower);
-  let b = i16x8.sub(upper, lower);
-  let sum = i16x8.add(zipLow32(a, b), zipHigh32(a, b));
-  const difference = i16x8.sub(zipLow32(a, b), zipHigh32(a, b));
-  a = i16x8.abs(i16x8.add(zipLow64(sum, difference), zipHigh64(sum, difference)));
-  b = i16x8.abs(i16x8.sub(zipLow64(sum, difference), zipHigh64(sum, difference)));
+  const added = i16x8.add(upper, lower);
+  const taken = i16x8.sub(upper, lower);
+  const slow = i16x8.add(zipLow32(added, taken), zipHigh32(added, taken));
+  const fast = i16x8.sub(zipLow32(added, taken), zipHigh32(added, taken));
+  const sums = i16x8.abs(i16x8.add(zipLow64(slow, fast), zipHigh64(slow, fast)));
+  const differences = i16x8.abs(i16x8.sub(zipLow64(slow, fast), zipHigh64(slow, fast)));
   // The last butterfly is not needed, since |x + y| + |x - y| is twice the larger of |x| and |y|.
-  sum = i16x8.add(i16x8.max_s(a, i32x4.shl(a, 16)), i16x8.max_s(b, i32x4.shl(b, 16)));
-  return i32x4.shr_u(sum, 16);
+  const larger = i16x8.add(
+    i16x8.max_s(sums, i32x4.shl(sums, 16)),
+    i16x8.max_s(differences, i32x4.shl(differences, 16)),
+  );
+  return i32x4.shr_u(larger, 16);
 }
 
 /** The sum of each vector's lanes. */
@@ -36,36 +38,35 @@ export function totalRoughness(source: usize, prediction: usize, blocks: u32): i
   return i32x4.extract_lane(sumAcross(total), 0);
 }
 
-/** Four lanes that add up to the sum of the squares of 8 x 8 luma samples. */
+// An estimate is a mode's roughness plus the price of its rate, with the mode in the low four bits.
+const MODE_BITS = 4;
+const MODES = memory.data<i32>([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, i32.MAX_VALUE, i32.MAX_VALUE], 16);
+
+/** Estimates for the four modes from `first`. `price` is the roughness that a unit of rate is worth, in 256ths. */
 // @inline
-function squares(quarter: usize): v128 {
-  let total = i32x4.splat(0);
-  for (let half = 0; half < 4; half++) {
-    const upper = v128.load8x8_u(quarter + half * 8);
-    const lower = v128.load8x8_u(quarter + half * 8, 4 * BLOCK);
-    total = i32x4.add(total, i32x4.add(i32x4.dot_i16x8_s(upper, upper), i32x4.dot_i16x8_s(lower, lower)));
-  }
-  return total;
+export function estimate(roughnesses: v128, rates: usize, price: i32, first: u32): v128 {
+  const prices = i32x4.shr_u(i32x4.mul(v128.load16x4_u(rates + 2 * first), i32x4.splat(price)), 8);
+  return v128.or(i32x4.shl(i32x4.add(roughnesses, prices), MODE_BITS), v128.load(MODES + 4 * first));
 }
 
-/** The same for the samples themselves. */
+/** The estimate that some rate comes to. */
 // @inline
-function sums(quarter: usize): v128 {
-  const upper = i32x4.add(sumFours(v128.load(quarter)), sumFours(v128.load(quarter, BLOCK)));
-  return i32x4.add(upper, i32x4.add(sumFours(v128.load(quarter, 4 * BLOCK)), sumFours(v128.load(quarter, 5 * BLOCK))));
+export function estimateFor(rate: f32, price: i32): f32 {
+  return (rate * <f32>price) / <f32>(256 >> MODE_BITS);
 }
 
-/** How much an error in a macroblock's luma would show: 1 where it is flat, and towards 0 where texture hides it. */
-export function exposure(tile: usize): f32 {
-  const right = tile + 2 * BLOCK;
-  const below = tile + 8 * BLOCK;
-  const last = tile + 10 * BLOCK;
-  const sum = sumEach(sums(tile), sums(right), sums(below), sums(last));
-  const squared = sumEach(squares(tile), squares(right), squares(below), squares(last));
-  // 64 * 64 times each quarter's variance.
-  const spread = f32x4.convert_i32x4_s(i32x4.sub(i32x4.shl(squared, 6), i32x4.mul(sum, sum)));
-  const hiding = f32x4.splat(HIDING_VARIANCE * 64 * 64);
-  const shown = f32x4.div(hiding, f32x4.add(spread, hiding));
-  const pairs = f32x4.add(shown, zipHigh64(shown, shown));
-  return (f32x4.extract_lane(pairs, 0) + f32x4.extract_lane(pairs, 1)) / 4;
+// @inline
+export function modeOf(estimate: i32): u32 {
+  return estimate & ((1 << MODE_BITS) - 1);
+}
+
+// @inline
+export function least(estimates: v128): i32 {
+  const pairs = i32x4.min_s(estimates, v128.shuffle<u32>(estimates, estimates, 2, 3, 0, 1));
+  return i32x4.extract_lane(i32x4.min_s(pairs, v128.shuffle<u32>(pairs, pairs, 1, 0, 3, 2)), 0);
+}
+
+// @inline
+export function without(estimates: v128, estimate: i32): v128 {
+  return v128.or(estimates, i32x4.shr_u(i32x4.eq(estimates, i32x4.splat(estimate)), 1));
 }

@@ -1,5 +1,6 @@
-// Each macroblock's segment and modes: their rates, their record, and their place in the first partition.
+// What modes cost, how they are written, and the budget that keeps them inside the first partition.
 import { allocate, create } from "../../../../memory";
+import { MAX_MODE_BYTES } from "../constants";
 import { Neighbors } from "../neighbors";
 import {
   CHROMA_PROBABILITIES,
@@ -15,16 +16,26 @@ import {
 } from "../syntax";
 import { LUMA_BLOCKS } from "../tile";
 import { BoolWriter, pathsOf, spell } from "./bool-writer";
-import { rateOf } from "./rates";
+import { BIT, rateOf } from "./rates";
 
 /** Room for a vector and a half of 16-bit rates. */
 const RATES: u32 = 24;
 
+/** The first partition's size has 19 bits. This leaves room for the header, and for the coder's rounding. */
+const MAX_RATE = 500_000 * 8 * BIT;
+/** A segment and a skip flag take up to this, on average. The cheapest modes fill most of the largest frame's room. */
+const FLAGS_RATE = 3 * BIT;
+const MAX_FLAGGED_MACROBLOCKS: u32 = 400_000;
+
+export const PLAIN_THRIFT = 16;
+const MAX_THRIFT = 256 * PLAIN_THRIFT;
+
+/** What is held of each macroblock. */
 @unmanaged
 export class Choice {
   /** Four bits for each subblock's mode. */
   subblockModes: u64;
-  segment: u8;
+  grade: u8;
   isSkipped: bool;
   lumaMode: u8;
   chromaMode: u8;
@@ -40,8 +51,14 @@ export class ModeModel {
   chromaRates: usize;
   subblockRates: usize;
   decisions: usize;
+  hasRoomForFlags: bool;
+  /** The rate that modes may still take, beyond the cheapest for each macroblock; and that at the row's start. */
+  spareRate: i32;
+  spareRateBeforeRow: i32;
+  /** What the bits of modes are worth, where those of tokens are worth `PLAIN_THRIFT`. */
+  thrift: i32;
 
-  static create(bitCosts: usize): ModeModel {
+  static create(bitCosts: usize, macroblocks: u32): ModeModel {
     const model = create<ModeModel>();
     model.bitCosts = bitCosts;
     model.decisions = allocate(2 * SUBBLOCK_MODES);
@@ -64,6 +81,10 @@ export class ModeModel {
         );
       }
     }
+    model.hasRoomForFlags = macroblocks <= MAX_FLAGGED_MACROBLOCKS;
+    model.spareRate = MAX_RATE - macroblocks * (model.leastRate() + (model.hasRoomForFlags ? FLAGS_RATE : 0));
+    model.spareRateBeforeRow = model.spareRate;
+    model.thrift = PLAIN_THRIFT;
     return model;
   }
 
@@ -71,8 +92,23 @@ export class ModeModel {
     return this.subblockRates + (above * SUBBLOCK_MODES + left) * RATES;
   }
 
-  /** The rate of the cheapest modes. */
-  leastRate(): i32 {
+  /** Whether there is room for no modes but the cheapest. */
+  @inline get isStarved(): bool {
+    return this.spareRate < MAX_MODE_BYTES * 8 * BIT;
+  }
+
+  spend(rate: i32): void {
+    this.spareRate -= rate - this.leastRate();
+  }
+
+  /** After each row: makes modes dearer while rows take more than their share. */
+  pace(rowsLeft: i32): void {
+    const isOver = this.spareRateBeforeRow - this.spareRate > this.spareRateBeforeRow / (rowsLeft + 1);
+    this.thrift = isOver ? min((this.thrift * 5) / 4, MAX_THRIFT) : max((this.thrift * 4) / 5, PLAIN_THRIFT);
+    this.spareRateBeforeRow = this.spareRate;
+  }
+
+  private leastRate(): i32 {
     return rateOfMode(this.lumaRates, DC) + rateOfMode(this.chromaRates, DC);
   }
 

@@ -22,7 +22,7 @@ import {
 } from "./tuning";
 
 /** The square of an error of one step, as block.ts works it out. */
-export const STEP_SQUARED = 2048;
+const STEP_SQUARED = 2048;
 
 /** For each coefficient, its frequencies across and down, added. */
 const FREQUENCY = memory.data<u8>([0, 1, 2, 3, 1, 2, 3, 4, 2, 3, 4, 5, 3, 4, 5, 6]);
@@ -38,17 +38,16 @@ export class Quantizer extends Steps {
   /** The rate that a squared error is worth, in 15 fractional bits, in the current macroblock. */
   weights: v128;
   lowerWeights: v128;
-  /** The same, as floats, for a macroblock whose importance is 1. */
+  /** The same, as floats, for a macroblock whose worth is 1. */
   plainWeights: v128;
   plainWeights1: v128;
   plainWeights2: v128;
   plainWeights3: v128;
 
-  static create(type: u32, dcIndex: i32, acIndex: i32): Quantizer {
-    const quantizer = create<Quantizer>();
-    quantizer.set(type, dcIndex, acIndex);
+  prepare(type: u32, dcIndex: i32, acIndex: i32): void {
+    this.set(type, dcIndex, acIndex);
     for (let i: u32 = 0; i < 16; i++) {
-      const lane = changetype<usize>(quantizer) + 2 * i;
+      const lane = changetype<usize>(this) + 2 * i;
       const step = <i32>load<u16>(lane);
       // The DC block has no bits to spare for fractions, and its transform doubles its coefficients once more.
       const unit = type == LUMA_DC ? step : step << FRACTION_BITS;
@@ -58,12 +57,11 @@ export class Quantizer extends Steps {
       const weight = size * size * visibility(type, load<u8>(FREQUENCY + i)) * <f32>((BIT << 15) / STEP_SQUARED);
       store<f32>(lane + 2 * i, weight, offsetof<Quantizer>("plainWeights"));
     }
-    return quantizer;
   }
 
-  /** `importance` is the bits that a squared error of 1 in a coefficient is worth. */
-  weigh(importance: f32): void {
-    const scale = f32x4.splat(importance);
+  /** `worth` is the bits that a squared error of 1 in a coefficient is worth. */
+  weigh(worth: f32): void {
+    const scale = f32x4.splat(worth);
     this.weights = i16x8.narrow_i32x4_s(scaled(this.plainWeights, scale), scaled(this.plainWeights1, scale));
     this.lowerWeights = i16x8.narrow_i32x4_s(scaled(this.plainWeights2, scale), scaled(this.plainWeights3, scale));
   }
@@ -83,7 +81,7 @@ function visibility(type: u32, frequency: i32): f32 {
 }
 
 /** The quantiser index whose AC step is nearest. */
-export function indexFor(step: f32): i32 {
+function indexFor(step: f32): i32 {
   let index = 0;
   while (index < MAX_QUANTIZER_INDEX && <f32>(lookUp(AC_STEPS, index) + lookUp(AC_STEPS, index + 1)) < 2 * step)
     index++;
@@ -99,14 +97,12 @@ export class Offsets {
   chromaDc: i32;
   chromaAc: i32;
 
-  static create(step: f32): Offsets {
-    const offsets = create<Offsets>();
-    offsets.lumaDc = offsetFor(step, LUMA_DC_STEP);
-    offsets.dcBlockDc = offsetFor(step, DC_BLOCK_DC_STEP);
-    offsets.dcBlockAc = offsetFor(step, DC_BLOCK_AC_STEP);
-    offsets.chromaDc = offsetFor(step, CHROMA_DC_STEP);
-    offsets.chromaAc = offsetFor(step, CHROMA_AC_STEP);
-    return offsets;
+  set(step: f32): void {
+    this.lumaDc = offsetFor(step, LUMA_DC_STEP);
+    this.dcBlockDc = offsetFor(step, DC_BLOCK_DC_STEP);
+    this.dcBlockAc = offsetFor(step, DC_BLOCK_AC_STEP);
+    this.chromaDc = offsetFor(step, CHROMA_DC_STEP);
+    this.chromaAc = offsetFor(step, CHROMA_AC_STEP);
   }
 }
 
@@ -121,14 +117,22 @@ export class Segment {
   luma: Quantizer;
   lumaDc: Quantizer;
   chroma: Quantizer;
+  /** The mean grade of its macroblocks, and how many have been coded. */
+  grade: f32;
   macroblocks: u32;
+
+  allocate(): void {
+    this.luma = create<Quantizer>();
+    this.lumaDc = create<Quantizer>();
+    this.chroma = create<Quantizer>();
+  }
 
   set(step: f32, offsets: Offsets): void {
     const index = indexFor(step);
     this.index = index;
     this.filterLevel = min(max(<i32>(step * FILTER_LEVEL_PER_STEP), 1), 63);
-    this.luma = Quantizer.create(LUMA_WHOLE, index + offsets.lumaDc, index);
-    this.lumaDc = Quantizer.create(LUMA_DC, index + offsets.dcBlockDc, index + offsets.dcBlockAc);
-    this.chroma = Quantizer.create(CHROMA, index + offsets.chromaDc, index + offsets.chromaAc);
+    this.luma.prepare(LUMA_WHOLE, index + offsets.lumaDc, index);
+    this.lumaDc.prepare(LUMA_DC, index + offsets.dcBlockDc, index + offsets.dcBlockAc);
+    this.chroma.prepare(CHROMA, index + offsets.chromaDc, index + offsets.chromaAc);
   }
 }

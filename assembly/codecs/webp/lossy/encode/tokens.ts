@@ -4,59 +4,94 @@
 //
 // Less its sign, a token is the offset of its decisions in a table. Contexts past the real ones stand for one
 // decision with fixed odds, which is how the extra bits of large levels are held.
-import { allocate, create } from "../../../../memory";
+import { zipHigh8, zipLow8 } from "../../../../lanes";
+import { LANES } from "../lanes";
 import {
+  BAND_AT,
   BANDS,
   CONTEXTS,
   categoryBase,
   EVEN_ODDS,
   extraBitProbabilities,
-  LUMA_AC,
   TOKEN_CONTEXTS,
-  TOKEN_NODES,
+  ZIGZAG,
 } from "../syntax";
-import { DEFAULT_TOKEN_PROBABILITIES, KEEP_PROBABILITIES } from "../tables";
-import { BoolWriter, decision, pathsOf, ROOM, spell } from "./bool-writer";
-import { BIT, bitsFor, probabilityFor, rateOf } from "./rates";
+import { Block, firstPosition, inCodingOrder, lengthOver } from "./block";
+import { decision } from "./bool-writer";
 
 /** Levels up to this are their own symbols. The next four symbols are the categories from 11, 19, 35 and 67 up. */
 export const LAST_PLAIN: u32 = 10;
 export const END: u32 = 15;
-const SYMBOLS: u32 = 16;
-const ALL_SYMBOLS: u32 = 128 * SYMBOLS;
-const FIRST_FIXED: u32 = TOKEN_CONTEXTS * SYMBOLS;
-const MAX_DECISIONS: u32 = 9;
-/** From one context's rates to the next's. */
+export const SYMBOLS: u32 = 16;
+export const ALL_SYMBOLS: u32 = 128 * SYMBOLS;
+export const FIRST_FIXED: u32 = TOKEN_CONTEXTS * SYMBOLS;
+/** From one context's 16-bit rates to the next's. */
 export const RATE_ROW: u32 = 2 * SYMBOLS;
-/** The rate of what cannot be coded. */
-const NEVER: u32 = 0xffff;
 
-// Section 13.2. The leaves are levels 0 to 4, the six categories, and the end of the block.
-const TREE = memory.data<u8>([27, 1, 16, 2, 17, 3, 4, 6, 18, 5, 19, 20, 7, 8, 21, 22, 9, 10, 23, 24, 25, 26]);
-const LEAVES: u32 = 12;
-const FIRST_CATEGORY: u32 = 5;
-const LEAF_OF = memory.data<u8>([0, 1, 2, 3, 4, 5, 5, 6, 6, 6, 6, 7, 8, 9, 10, 11]);
-/** For the symbols of categories: their extra bits, and a sign. */
-const TRAILING_BITS = memory.data<u8>([4, 5, 6, 11]);
+/** How far past `LAST_PLAIN` the symbol of a level is, by (level - 3) / 8. */
+const CATEGORY_SYMBOLS = memory.data<u8>([0, 1, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4], 16);
 
 // @inline
-function indexOf(token: u32): u32 {
-  return (token >> 4) & (ALL_SYMBOLS - 1);
+export function symbolsOf(levels: v128): v128 {
+  const eighths = i8x16.shr_u(i8x16.sub_sat_u(levels, i8x16.splat(3)), 3);
+  return i8x16.add(
+    i8x16.min_u(levels, i8x16.splat(<i8>LAST_PLAIN)),
+    i8x16.swizzle(v128.load(CATEGORY_SYMBOLS), eighths),
+  );
 }
 
 // @inline
-export function rateOfToken(rates: usize, token: u32): i32 {
-  return load<u16>(rates + 2 * indexOf(token));
+export function firstContext(type: u32, context: u32): u32 {
+  return (type * BANDS + firstPosition(type)) * CONTEXTS + context;
 }
 
-/** A block cannot end after a zero, so that decision is left out. Only its first token has context 0 without one. */
-function followsZero(context: u32): bool {
-  const band = (context / CONTEXTS) % BANDS;
-  return context % CONTEXTS == 0 && band > <u32>(context / (CONTEXTS * BANDS) == LUMA_AC);
+/** Writes the token of a block with no levels, and returns where it ends. */
+// @inline
+export function holdEmptyBlock(type: u32, context: u32, to: usize): usize {
+  store<u16>(to, (firstContext(type, context) << 8) | (END << 4));
+  return to + 2;
+}
+
+/** Writes all of a block's tokens at once, and returns where they end. */
+// @inline
+export function holdBlock(block: Block, type: u32, context: u32, to: usize): usize {
+  const first = firstPosition(type);
+  const levels = inCodingOrder(block.levels, block.lowerLevels, first);
+  const length = lengthOver(levels, 0);
+  const ends = v128.and(i8x16.eq(v128.load(LANES), i8x16.splat(<i8>length)), i8x16.splat(<i8>END));
+  const symbols = i16x8.shl(v128.or(symbolsOf(levels), ends), 4);
+  // biome-ignore format: each lane takes the one before it
+  const earlier = i8x16.shuffle(i8x16.splat(<i8>context), levels, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30);
+  const bands = i8x16.add(v128.load(BAND_AT + first), i8x16.splat(<i8>(type * BANDS)));
+  const contexts = i8x16.add(i16x8.mul(bands, i16x8.splat(<i16>CONTEXTS)), i8x16.min_u(earlier, i8x16.splat(2)));
+  const signs = v128.and(inCodingOrder(block.coefficients, block.lowerCoefficients, first), i8x16.splat(-128));
+  const count = min(length + 1, 16 - first);
+  // Large levels need tokens put between these, which then wait in lanes that the block has no more use for.
+  const hasLarge = lengthOver(levels, <i8>LAST_PLAIN) > 0;
+  const tokens = hasLarge ? changetype<usize>(block) + offsetof<Block>("savings") : to;
+  v128.store(tokens, zipLow8(symbols, v128.or(contexts, signs)));
+  v128.store(tokens, zipHigh8(symbols, v128.or(contexts, signs)), 16);
+  return hasLarge ? holdWithExtraBits(block, tokens, count, first, to) : to + 2 * count;
+}
+
+function holdWithExtraBits(block: Block, tokens: usize, count: u32, first: u32, to: usize): usize {
+  for (let i: u32 = 0; i < count; i++) {
+    const token = <u32>load<u16>(tokens + 2 * i);
+    store<u16>(to, token);
+    to += 2;
+    const level = <u32>(
+      load<u16>(changetype<usize>(block) + 2 * <u32>load<u8>(ZIGZAG + first + i), offsetof<Block>("levels"))
+    );
+    if (level <= LAST_PLAIN) continue;
+    const sign = spellExtraBits(level, to);
+    store<u16>(sign, decision(EVEN_ODDS, token >> 15));
+    for (; to <= sign; to += 2) store<u16>(to, (FIRST_FIXED + <u32>load<u16>(to)) << 4);
+  }
+  return to;
 }
 
 /** Writes the decisions of a level's extra bits, and returns where they end. */
-function spellExtraBits(level: u32, to: usize): usize {
+export function spellExtraBits(level: u32, to: usize): usize {
   const category = min<u32>(30 - clz(level - 3), 5);
   const probabilities = extraBitProbabilities(category);
   const extra = level - categoryBase(category);
@@ -64,150 +99,4 @@ function spellExtraBits(level: u32, to: usize): usize {
     store<u16>(to, decision(load<u8>(probabilities + i), (extra >> (count - 1 - i)) & 1));
   }
   return to;
-}
-
-/** Writes what follows the token of a level past `LAST_PLAIN`, and returns where that ends. */
-export function holdLargeLevel(level: i32, to: usize): usize {
-  const sign = spellExtraBits(abs(level), to);
-  store<u16>(sign, decision(EVEN_ODDS, <u32>(level < 0)));
-  for (; to <= sign; to += 2) store<u16>(to, (FIRST_FIXED + <u32>load<u16>(to)) << 4);
-  return to;
-}
-
-/** How often each token has come, and what follows from that. */
-@unmanaged
-export class TokenModel {
-  bitCosts: usize;
-  paths: usize;
-  /** 32 bits for each token. */
-  counts: usize;
-  probabilities: usize;
-  /** 16 bits for each token. The three contexts past the real ones are those after a block's last position. */
-  rates: usize;
-  /** For each token, up to eight decisions, and how many they are without its sign and with it. */
-  decisions: usize;
-  lengths: usize;
-  /** For each node of one context, its zeroes and ones. */
-  tallies: usize;
-
-  static create(bitCosts: usize): TokenModel {
-    const model = create<TokenModel>();
-    model.bitCosts = bitCosts;
-    model.paths = pathsOf(TREE, LEAVES);
-    model.counts = allocate(4 * ALL_SYMBOLS);
-    model.probabilities = allocate(TOKEN_CONTEXTS * TOKEN_NODES);
-    model.rates = allocate((TOKEN_CONTEXTS + CONTEXTS) * RATE_ROW);
-    model.decisions = allocate(16 * ALL_SYMBOLS);
-    model.lengths = allocate(2 * ALL_SYMBOLS);
-    model.tallies = allocate(8 * TOKEN_NODES);
-    store<u16>(model.rates + 2 * (FIRST_FIXED + END), NEVER);
-    for (let index = FIRST_FIXED; index < ALL_SYMBOLS; index++) {
-      store<u16>(model.decisions + 16 * index, index - FIRST_FIXED);
-      store<u16>(model.lengths + 2 * index, 0x0202);
-    }
-    memory.copy(model.probabilities, DEFAULT_TOKEN_PROBABILITIES, TOKEN_CONTEXTS * TOKEN_NODES);
-    for (let context: u32 = 0; context < <u32>TOKEN_CONTEXTS; context++) model.tabulate(context);
-    return model;
-  }
-
-  count(tokens: usize, end: usize): void {
-    for (const counts = this.counts; tokens < end; tokens += 2) {
-      const count = counts + 4 * indexOf(load<u16>(tokens));
-      store<u32>(count, load<u32>(count) + 1);
-    }
-  }
-
-  /** Takes the probabilities that suit the tokens so far, wherever they would save more than they cost to send. */
-  adapt(): void {
-    for (let context: u32 = 0; context < <u32>TOKEN_CONTEXTS; context++) {
-      this.tally(context);
-      let hasChanged = false;
-      for (let node: u32 = 0; node < <u32>TOKEN_NODES; node++) {
-        const at = context * TOKEN_NODES + node;
-        const probability = this.choose(at, load<f32>(this.tallies + 8 * node), load<f32>(this.tallies + 8 * node, 4));
-        if (probability != <u32>load<u8>(this.probabilities + at)) hasChanged = true;
-        store<u8>(this.probabilities + at, probability);
-      }
-      if (hasChanged) this.tabulate(context);
-    }
-  }
-
-  writeProbabilities(writer: BoolWriter): void {
-    for (let at = 0; at < TOKEN_CONTEXTS * TOKEN_NODES; at++) {
-      const probability = load<u8>(this.probabilities + at);
-      const isNew = probability != load<u8>(DEFAULT_TOKEN_PROBABILITIES + at);
-      writer.makeRoom();
-      writer.put(load<u8>(KEEP_PROBABILITIES + at), <u32>isNew);
-      if (isNew) writer.literal(probability, 8);
-    }
-  }
-
-  write(writer: BoolWriter, tokens: usize, end: usize): void {
-    const decisions = this.decisions;
-    const lengths = this.lengths;
-    while (tokens < end) {
-      writer.makeRoom();
-      let to = writer.queueEnd;
-      for (const stop = min<usize>(end, tokens + 2 * (ROOM / MAX_DECISIONS)); tokens < stop; tokens += 2) {
-        const token = <u32>load<u16>(tokens);
-        const length = lengths + 2 * indexOf(token);
-        v128.store(to, v128.load(decisions + (token & 0x7fff)));
-        store<u16>(to + <u32>load<u8>(length), EVEN_ODDS | ((token >> 15) << 8));
-        to += <u32>load<u8>(length, 1);
-      }
-      writer.queueEnd = to;
-    }
-  }
-
-  private pathTo(symbol: u32): u32 {
-    return load<u16>(this.paths + 2 * <u32>load<u8>(LEAF_OF + symbol));
-  }
-
-  private tally(context: u32): void {
-    const tallies = this.tallies;
-    for (let node: u32 = 0; node < <u32>TOKEN_NODES; node++) store<u64>(tallies + 8 * node, 0);
-    for (let symbol: u32 = 0; symbol < SYMBOLS; symbol++) {
-      const count = <f32>load<u32>(this.counts + 4 * (context * SYMBOLS + symbol));
-      if (!count) continue;
-      for (let path = this.pathTo(symbol), node: u32 = 0; path > 1; path >>= 1) {
-        const entry = 2 * node + (path & 1);
-        store<f32>(tallies + 4 * entry, load<f32>(tallies + 4 * entry) + count);
-        node = load<u8>(TREE + entry);
-      }
-    }
-    if (followsZero(context)) store<u64>(tallies, 0);
-  }
-
-  private choose(at: u32, zeroes: f32, ones: f32): u32 {
-    const usual = <u32>load<u8>(DEFAULT_TOKEN_PROBABILITIES + at);
-    if (zeroes + ones == 0) return usual;
-    const fitted = probabilityFor(zeroes, ones);
-    const costs = this.bitCosts;
-    const toSend = bitsFor(costs, load<u8>(KEEP_PROBABILITIES + at), -1, 1) + 8;
-    return bitsFor(costs, fitted, zeroes, ones) + toSend < bitsFor(costs, usual, zeroes, ones) ? fitted : usual;
-  }
-
-  private tabulate(context: u32): void {
-    const probabilities = this.probabilities + context * TOKEN_NODES;
-    const cannotEnd = followsZero(context);
-    for (let symbol: u32 = 0; symbol < SYMBOLS; symbol++) {
-      const index = context * SYMBOLS + symbol;
-      const start = this.decisions + 16 * index;
-      let end = spell(TREE, probabilities, this.pathTo(symbol), start);
-      if (symbol >= FIRST_CATEGORY && symbol <= LAST_PLAIN) end = spellExtraBits(symbol, end);
-      if (cannotEnd) {
-        v128.store(start, v128.load(start, 2));
-        end -= 2;
-      }
-      const hasSign = symbol > 0 && symbol <= LAST_PLAIN;
-      store<u8>(this.lengths + 2 * index, end - start);
-      store<u8>(this.lengths + 2 * index, end - start + (hasSign ? 2 : 0), 1);
-      const trailing =
-        symbol > LAST_PLAIN && symbol < END ? <u32>load<u8>(TRAILING_BITS + symbol - LAST_PLAIN - 1) : <u32>hasSign;
-      store<u16>(
-        this.rates + 2 * index,
-        symbol == END && cannotEnd ? NEVER : rateOf(this.bitCosts, start, end) + trailing * BIT,
-      );
-    }
-  }
 }

@@ -22,29 +22,34 @@ export const CHROMA_AC_STEP: f32 = 1.2;
 // Texture hides errors. Exposure is 1 for a flat macroblock, and halves where the variance is this.
 export const HIDING_VARIANCE: f32 = 10;
 export const LEAST_EXPOSURE: f32 = 0.025;
-export const TYPICAL_EXPOSURE: f32 = 0.4;
+/** How far down from 1 a typical picture's exposure is, in octaves. */
+export const TYPICAL_OCTAVES: f32 = 2;
 // An error's worth grows as these powers of exposure.
 export const LUMA_MASKING: f32 = 0.6;
 export const CHROMA_MASKING: f32 = 0.35;
+/** The same between whole pictures, by their mean exposure. */
+export const PICTURE_MASKING: f32 = 0.05;
 
-// The step of the smoothest segment, next to the typical step, and from each segment to the next.
-export const FINEST_STEP: f32 = 0.66;
-export const SEGMENT_RATIO: f32 = 1.4;
+/** How closely a segment's step follows the worth of its errors. At 1, a step's error is worth the same in each. */
+export const STEP_FOLLOWS: f32 = 1;
 
 export const FILTER_LEVEL_PER_STEP: f32 = 0.2;
 export const FILTER_SHARPNESS: f32 = 0;
 
-// Without the trellis: the bits that lowering a level of 1 usually saves, and lowering a higher one.
-export const BITS_SAVED_FROM_ONE: f32 = 3.5;
-export const BITS_SAVED_FROM_MORE: f32 = 1.5;
+/** A level that saves less than this is never a block's last. */
+export const BITS_FOR_LAST_LEVEL: f32 = 2;
+// Without the trellis: what a level costs, and what each step of it adds.
+export const BITS_FOR_LEVEL: f32 = 3;
+export const BITS_FOR_MAGNITUDE: f32 = 1.4;
 
 // In estimates, the roughness that a mode's rate is worth.
 export const LUMA_RATE_PRICE: f32 = 0.42;
 export const CHROMA_RATE_PRICE: f32 = 0.7;
-// A mode is not tried if its estimate is more than this many times the best.
-export const WHOLE_MARGIN: f32 = 1.15;
-export const SUBBLOCK_MARGIN: f32 = 1.25;
-/** Splitting must bring the cost down to this share, since its modes are harder on later macroblocks. */
-export const SPLIT_GAIN: f32 = 0.93;
+/** The cost of splitting counts for this much more, since its errors are blockier. */
+export const SPLIT_PENALTY: f32 = 1.07;
 /** A macroblock that costs fewer bits than this is not worth trying to split. */
 export const LEAST_BITS_TO_SPLIT: f32 = 20;
+/** A macroblock whose estimate is over this, in bits, is split first. */
+export const BUSY_BITS: f32 = 200;
+/** It is then tried whole only if that estimate is within this factor of the subblocks'. */
+export const WHOLE_MARGIN: f32 = 1.15;

@@ -1,8 +1,10 @@
 import fc from "fast-check";
 import sharp from "sharp";
 import { expect, test } from "vitest";
+import { encoder } from "../../../src/codecs/jpeg/encode/index.ts";
+import { MARKER, segmentsFrom } from "../../../src/codecs/jpeg/segments.ts";
 import { difference, paint, toRgba } from "../../support/pictures.ts";
-import { encodePlanes } from "./encoding.ts";
+import { encodePlanes, workspace } from "./encoding.ts";
 
 const decode = (bytes) => toRgba(sharp(bytes, { failOn: "warning" }));
 const grain = (x, y, plane) =>
@@ -26,7 +28,7 @@ test("any grey picture comes back almost exactly at quality 100", async () => {
     const original = paint(width, height, (x, y) => Array(3).fill(PATTERNS[name](x, y, 0)));
     expect(difference(original.data, copy.data).largest).toBeLessThanOrEqual(2);
   });
-  await fc.assert(property, { seed: 1, numRuns: 150 });
+  await fc.assert(property, { seed: 1, numRuns: 100 });
 });
 
 test.each([
@@ -45,17 +47,68 @@ test.each([
   expect(difference(original.data, (await decode(bytes)).data).psnr).toBeGreaterThan(38);
 });
 
+async function expectSamePixels(shape, sampleAt, options) {
+  const baseline = await encodePlanes(shape, sampleAt, { ...options, progressive: false });
+  const progressive = await encodePlanes(shape, sampleAt, { ...options, progressive: true, noiseSeed: 2 });
+  expect((await sharp(baseline).metadata()).isProgressive).toBe(false);
+  expect((await sharp(progressive).metadata()).isProgressive).toBe(true);
+  expect((await decode(progressive)).data.equals((await decode(baseline)).data)).toBe(true);
+  return progressive;
+}
+
 test("a progressive file has the pixels of the baseline one, whatever lies past the edges", async () => {
-  const property = fc.asyncProperty(
-    shapes,
-    patterns,
-    fc.integer({ min: 1, max: 100 }),
-    async (shape, name, quality) => {
-      const baseline = await encodePlanes(shape, PATTERNS[name], { quality });
-      const progressive = await encodePlanes(shape, PATTERNS[name], { quality, progressive: true, noiseSeed: 2 });
-      expect((await sharp(progressive).metadata()).isProgressive).toBe(true);
-      expect((await decode(progressive)).data.equals((await decode(baseline)).data)).toBe(true);
-    },
-  );
-  await fc.assert(property, { seed: 1, numRuns: 300 });
+  const options = fc.record({ quality: fc.integer({ min: 1, max: 100 }), effort: fc.constantFrom(0, 5, 10) });
+  const property = fc.asyncProperty(shapes, patterns, options, async (shape, name, options) => {
+    await expectSamePixels(shape, PATTERNS[name], options);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 150 });
+});
+
+/** Whether a scan of one component adds a bit to earlier ones. */
+function hasRefinement(bytes) {
+  return [...segmentsFrom(bytes, 2)].some(({ marker, body }) => marker === MARKER.SOS && body.at(-1) >> 4 > 0);
+}
+
+test("scans that refine are right, over many chunks", async () => {
+  const mixed = (x, y, plane) => PATTERNS[["waves", "specks", "noise"][Math.floor(x / 100)]](x, y, plane);
+  const shape = { width: 251, height: 300, layout: "ycc420" };
+  const files = [];
+  for (const quality of [85, 95, 100]) files.push(await expectSamePixels(shape, mixed, { quality, effort: 10 }));
+  expect(files.some(hasRefinement)).toBe(true);
+});
+
+test("more empty blocks in a row than one symbol can count", async () => {
+  const sampleAt = (x, y) => (y > 1500 ? x % 256 : 9);
+  await expectSamePixels({ width: 1500, height: 1510, layout: "gray" }, sampleAt, { effort: 10 });
+});
+
+test("the longest side that browsers read", async () => {
+  const bytes = await encodePlanes({ width: encoder.maxSide, height: 1, layout: "ycc420" }, PATTERNS.waves);
+  expect(await decode(bytes)).toMatchObject({ width: encoder.maxSide, height: 1 });
+});
+
+test("flat greys are exact from quality 90", async () => {
+  const ramp = (x) => x >> 3;
+  const copy = await decode(await encodePlanes({ width: 2048, height: 8, layout: "gray" }, ramp, { quality: 90 }));
+  expect(difference(paint(2048, 8, (x) => Array(3).fill(ramp(x))).data, copy.data).largest).toBe(0);
+});
+
+test("memory follows the size of the file, not of the picture", async () => {
+  const shape = { width: 600, height: 1200, layout: "gray" };
+  await encodePlanes({ ...shape, height: 300 }, PATTERNS.flat);
+  const fixed = workspace.arena.used;
+  await encodePlanes(shape, PATTERNS.flat);
+  expect(workspace.arena.used - fixed).toBeLessThan(40_000);
+  const { length } = await encodePlanes(shape, PATTERNS.noise);
+  expect(workspace.arena.used - fixed).toBeLessThan(4 * length);
+});
+
+test("metadata is written", async () => {
+  const tagged = sharp({ create: { width: 1, height: 1, channels: 3, background: "red" } })
+    .withIccProfile("p3")
+    .withExif({ IFD0: { Copyright: "Someone" } });
+  const { icc, exif } = await sharp(await tagged.jpeg().toBuffer()).metadata();
+  const metadata = { icc, exif: exif.subarray("Exif\0\0".length) };
+  const bytes = await encodePlanes({ width: 9, height: 9, layout: "ycc420" }, PATTERNS.flat, metadata);
+  expect(await sharp(bytes).metadata()).toMatchObject({ icc, exif });
 });

@@ -11,7 +11,7 @@ export async function encodePlanes({ width, height, layout }, sampleAt, options 
   const { arena } = workspace;
   arena.release();
   const picture = new Picture(workspace, { width, height, layout, alpha: false, frames: 1 });
-  const finish = encoder.encode(picture, { quality: 80, effort: 4, progressive: false, ...options });
+  const finish = encoder.encode(picture, { quality: 80, effort: 4, ...options });
   const stripAt = picture.stripBuffer();
   const noise = random(options.noiseSeed ?? 1);
   await picture.pushFrame((stripTop) => {

@@ -24,6 +24,8 @@ class Node {
 }
 
 const NODE_BYTES: u32 = 16;
+/** Longer stretches of candidates are dropped only at the end of a block, which needs no looking back. */
+const LOOK_BACK: u32 = 4;
 
 @unmanaged
 class Trellis {
@@ -92,7 +94,7 @@ function findBestEnd(trellis: Trellis, quantizer: Quantizer, block: usize): Node
     const size = sizeOf(level);
     let least = f32.MAX_VALUE;
     let previous = start;
-    for (let earlier = start; earlier < pointer; earlier += NODE_BYTES) {
+    for (let earlier = max(start, pointer - LOOK_BACK * NODE_BYTES); earlier < pointer; earlier += NODE_BYTES) {
       const run = k - nodeAt(earlier).k - 1;
       const skips = ((run >> 4) as f32) * load<f32>(lengths, SIXTEEN_ZEROS * 4);
       const cost = nodeAt(earlier).cost + skips + load<f32>(lengths + symbolOf(run, size) * 4);

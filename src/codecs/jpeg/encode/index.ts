@@ -3,7 +3,7 @@ import type { Picture } from "../../../image/picture.ts";
 import type { Encoder, Encoding } from "../../codec.ts";
 import { metadataSegments } from "../metadata.ts";
 import { END, frameHeader, quantizationSegment, START, tableOf } from "./headers.ts";
-import { type Quantization, quantization } from "./quantization.ts";
+import { type Quantization, quantizations } from "./quantization.ts";
 import { Scans } from "./scans.ts";
 import { scriptFor } from "./scripts.ts";
 
@@ -32,7 +32,7 @@ function createComponents({ workspace, planes }: Picture, tables: Quantization[]
 function encode(picture: Picture, encoding: Encoding) {
   const { workspace, shape, planes } = picture;
   const metadata = metadataSegments(encoding);
-  const tables = planes.slice(0, 2).map((_, slot) => quantization(encoding.quality, slot > 0));
+  const tables = quantizations(encoding.quality, shape.layout);
   const components = createComponents(picture, tables, encoding.effort >= TRELLIS_EFFORT);
   const scans = new Scans(picture, components, scriptFor([...planes.keys()], encoding));
 

@@ -1,5 +1,6 @@
 // How coarsely each frequency is quantised. The curves were fitted on photos and screenshots, to the fewest bytes at
 // equal SSIMULACRA2 and PSNR. They are much flatter than the standard's tables, and leave the rest to a dead zone.
+import type { Layout } from "../../../image/shape.ts";
 
 /** Each coefficient's distance from DC, in zigzag order. A diagonal is the same from either end. */
 const FREQUENCIES = Array.from({ length: 15 }).flatMap((_, diagonal) => {
@@ -18,11 +19,14 @@ function curve(...values: number[]): number[] {
   });
 }
 
-/** Steps and margins at quality 50. */
-const LUMA = { steps: curve(10.5, 14.2, 30.5, 38, 51), margins: curve(0.08, 0.08, 0.11, 0.17, 0.36) };
-const CHROMA = { steps: curve(8.3, 11.6, 27, 32.5, 50), margins: curve(0.045, 0.045, 0.06, 0.09, 0.2) };
+// Steps and margins at quality 50.
+const LUMA = { steps: curve(10.5, 14.2, 28, 36, 50), margins: curve(0.08, 0.08, 0.11, 0.17, 0.36) };
+const HALF_CHROMA = { steps: curve(8.3, 11.6, 27, 32.5, 50), margins: curve(0.045, 0.045, 0.06, 0.09, 0.2) };
+const FULL_CHROMA = { ...HALF_CHROMA, steps: curve(12, 22, 42, 55, 70) };
 
-/** With this power of libjpeg's scale, each quality looks as good as it does there. */
+const CURVES: Partial<Record<Layout, (typeof LUMA)[]>> = { ycc420: [LUMA, HALF_CHROMA], ycc: [LUMA, FULL_CHROMA] };
+
+/** With this power of libjpeg's scale, each quality looks, on average, as good as it does there. */
 const STEP_POWER = 0.87;
 const MARGIN_POWER = 0.35;
 
@@ -33,13 +37,13 @@ export interface Quantization {
   readonly margins: Uint8ClampedArray;
 }
 
-export function quantization(quality: number, isChroma: boolean): Quantization {
-  const curves = isChroma ? CHROMA : LUMA;
+/** For luma, and then for chroma if there is any. */
+export function quantizations(quality: number, layout: Layout): Quantization[] {
   const scale = quality < 50 ? 50 / quality : 2 - quality / 50;
-  return {
-    steps: scaled(curves.steps, scale ** STEP_POWER),
-    margins: scaled(curves.margins, 256 * Math.min(scale, 1) ** MARGIN_POWER),
-  };
+  return (CURVES[layout] ?? [LUMA]).map(({ steps, margins }) => ({
+    steps: scaled(steps, scale ** STEP_POWER),
+    margins: scaled(margins, 256 * Math.min(scale, 1) ** MARGIN_POWER),
+  }));
 }
 
 function scaled(values: number[], factor: number): Uint8ClampedArray {

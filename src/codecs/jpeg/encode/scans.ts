@@ -43,9 +43,11 @@ export class Scans {
   }
 
   /** Adds the strip that the components hold. Pushing it has counted the work of one scan. */
-  extend(pixels: number): Promise<void> | void {
-    for (const extend of this.#extenders) extend();
-    return this.#workspace.worked(pixels * (this.#extenders.length - 1));
+  async extend(pixels: number): Promise<void> {
+    for (const extend of this.#extenders) {
+      if (extend !== this.#extenders[0]) await this.#workspace.worked(pixels);
+      extend();
+    }
   }
 
   /** The scans that make the smallest file, with those that show the most first. */

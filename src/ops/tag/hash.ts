@@ -3,8 +3,8 @@ import { FREQUENCIES } from "../../../assembly/analysis/constants.ts";
 import { lumaOf } from "./colors.ts";
 import type { Terms } from "./miniature.ts";
 
-/** Near white, so that a copy flattened on white matches. Not white itself, so that a white logo still has a shape. */
-const BACKGROUND = 0.9;
+/** A little past white: a copy flattened on white matches, and a logo of any colour, even white, is darker than it. */
+const BACKGROUND = 1.2;
 /** A term must pass this share of the mean to count. Symmetry makes many terms zero, and noise must not set their bits. */
 const DEAD_ZONE = 0.06;
 /** Under this, a term is rounding error. */

@@ -35,6 +35,8 @@ export interface Shape extends Size {
   /** Whether any pixel may be less than opaque. Only `rgba` can be; when this is false, its alpha is 255. */
   readonly alpha: boolean;
   readonly frames: number;
+  /** Set by a decoder that gives a grey file as `rgba`, so that a profile for grey still fits it. */
+  readonly fromGray?: boolean;
   /**
    * Set by a decoder that gives its planes at sizes of its own, in strips of any height, and perhaps only those that
    * were asked for. The picture keeps its full size, so geometry stays exact. Only `resample` reads such a picture.

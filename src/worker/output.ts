@@ -32,8 +32,8 @@ export interface Ending {
   readonly changed?: boolean;
 }
 
-/** The size of the copy that an observer gets when no output has the picture that it looks at. */
-const OBSERVED = { width: 512, height: 512 };
+/** The copy that an observer gets when no output has its picture. Ringing would make flat colour look shaded. */
+const OBSERVED = { width: 1024, height: 1024, kernel: "linear" };
 const NOTHING_FOUND = async (): Promise<Findings> => ({ tags: [] });
 
 export function planOutput(plan: Plan, draft: Draft, ending: Ending): Branch {

@@ -57,11 +57,9 @@ test("greys stay exactly grey, and alpha as it was", async () => {
   expect(data).toEqual(pixels.data);
 });
 
-test("a grey profile means the same on RGBA, and an RGB one on grey", async () => {
+test("an RGB profile applies to grey", async () => {
   const ramp = { data: Uint8Array.from({ length: 256 }, (_, i) => i), width: 256, height: 1, channels: 1 };
   const expected = await ours(ramp, CURVE_PROFILES.gray);
-  const pixels = paint(256, 1, (x) => [x, x, x]);
-  expect((await through(pixels, (picture) => toSrgb(picture, read(CURVE_PROFILES.gray)))).data).toEqual(expected);
   expect(difference(await ours(ramp, CURVE_PROFILES.proPhoto), expected).largest).toBeLessThanOrEqual(1);
 });
 

@@ -1,5 +1,5 @@
 import { type Band, Picture, STRIP_ROWS, type Strip } from "../../image/picture.ts";
-import type { Region, Size } from "../../image/shape.ts";
+import type { Region, Shape } from "../../image/shape.ts";
 import type { Workspace } from "../../image/workspace.ts";
 import { clip, type Frame } from "./frame.ts";
 
@@ -22,8 +22,9 @@ export class Canvas {
   #begun = 0;
 
   /** `frames` are those that will be shown. `alpha` is the header's: see `showsThrough`. */
-  constructor(workspace: Workspace, { width, height, alpha }: Size & { alpha: boolean }, frames: readonly Frame[]) {
-    this.picture = new Picture(workspace, { width, height, layout: "rgba", alpha, frames: frames.length });
+  constructor(workspace: Workspace, shape: Omit<Shape, "layout" | "frames">, frames: readonly Frame[]) {
+    const { width, height, alpha } = shape;
+    this.picture = new Picture(workspace, { ...shape, layout: "rgba", frames: frames.length });
     this.#stripAt = this.picture.frameBuffer();
     [{ pointer: this.#pixels, stride: this.#stride }] = this.#stripAt(0);
     const restores = frames.slice(0, -1).some(({ dispose }) => dispose === "previous");

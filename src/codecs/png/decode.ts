@@ -3,7 +3,7 @@ import { reportDamage, type Workspace } from "../../image/workspace.ts";
 import { Canvas } from "../animation/canvas.ts";
 import { contains } from "../animation/frame.ts";
 import type { Decoding } from "../codec.ts";
-import { GRAY } from "./format.ts";
+import { GRAY, GRAY_ALPHA } from "./format.ts";
 import { RowReader } from "./row-reader.ts";
 import type { Png, PngFrame } from "./structure.ts";
 
@@ -59,15 +59,16 @@ export function decodePng(workspace: Workspace, png: Png, alpha: boolean, frameC
   if (png.damage) reportDamage(workspace, png.damage.code, png.damage.message);
   const { width, height } = png;
   const frames = png.frames.slice(0, frameCount);
+  const fromGray = png.format.colorType === GRAY || png.format.colorType === GRAY_ALPHA;
 
   if (frames.length === 1 && contains(frames[0], { left: 0, top: 0, width, height })) {
     const layout = png.format.colorType === GRAY && !alpha ? "gray" : "rgba";
-    const picture = new Picture(workspace, { width, height, layout, alpha, frames: 1 });
+    const picture = new Picture(workspace, { width, height, layout, alpha, fromGray, frames: 1 });
     const read = createFrameReader(picture, png);
     return { picture, run: () => read(frames[0], (band) => picture.push([band])) };
   }
 
-  const canvas = new Canvas(workspace, { width, height, alpha }, frames);
+  const canvas = new Canvas(workspace, { width, height, alpha, fromGray }, frames);
   const read = createFrameReader(canvas.picture, png);
   async function run(): Promise<void> {
     for (const frame of frames) {

@@ -6,9 +6,9 @@ import type { Profile, Space } from "./parse.ts";
 import { assumedPress } from "./press.ts";
 import type { Stage } from "./stages.ts";
 
-/** The profiles that browsers accept on each kind of picture. Grey with alpha is decoded to `rgba`. */
+/** The profiles that browsers accept on each kind of picture. */
 const FITTING: Record<Layout, readonly Space[]> = {
-  rgba: ["rgb", "gray"],
+  rgba: ["rgb"],
   gray: ["rgb", "gray"],
   ycc: ["rgb"],
   ycc420: ["rgb"],
@@ -58,8 +58,8 @@ function convertGrays(source: Picture, stages: readonly Stage[]): Picture {
  * A profile that is damaged or does not fit is ignored, as in browsers, with a warning.
  */
 export function toSrgb(picture: Picture, profile: Profile | undefined): Picture {
-  const { layout } = picture.shape;
-  const usable = profile && fits(profile, layout) ? profile : undefined;
+  const { layout, fromGray } = picture.shape;
+  const usable = profile && fits(profile, fromGray ? "gray" : layout) ? profile : undefined;
   if (profile && !usable) {
     const fault = profile.space ? `is for ${profile.space.toUpperCase()}, which this picture is not` : "cannot be read";
     picture.workspace.warn(`The colour profile ${fault}, so it was ignored. Colours may be off.`);

@@ -26,7 +26,7 @@ export function nameOf(swatch: Swatch): ColorName {
   const chroma = most - Math.min(swatch.red, swatch.green, swatch.blue);
   const [value, saturation] = [most / 255, chroma / most];
   // The darker a colour, the more saturated it must be to show.
-  if (chroma < 16 + 0.06 * most) return value < 0.2 ? "black" : value > 0.85 ? "white" : "gray";
+  if (value < 0.15 || chroma < 9 + 0.08 * most) return value < 0.2 ? "black" : value > 0.85 ? "white" : "gray";
 
   const hue = hueOf(swatch, most, chroma);
   const name = HUES.find((range) => hue <= range[0])?.[1] ?? "red";

@@ -6,7 +6,7 @@ export const tag = (input, steps = pipeline()) => steps.tag().run(input, { pool 
 export const changed = (pixels, change) => toRgba(change(fromRgba(pixels)));
 export const solid = (color, width = 40, height = 30) => paint(width, height, () => color);
 
-/** Discs of random shades laid over each other, with grain: a picture whose layout follows from its seed. */
+/** Discs of random shades laid over each other, with texture: a picture whose layout follows from its seed. */
 export function scene(seed, width = 640, height = 480) {
   const next = random(seed * 7919);
   const discs = Array.from({ length: 40 }, () => [
@@ -18,7 +18,8 @@ export function scene(seed, width = 640, height = 480) {
   const { data } = photo(width, height, { seed });
   return paint(width, height, (x, y) => {
     const shade = discs.find(([left, top, radius]) => (x - left) ** 2 + (y - top) ** 2 < radius ** 2)?.[3] ?? 0;
-    return [0, 1, 2].map((channel) => 64 + data[(y * width + x) * 4 + channel] / 2 + shade);
+    const texture = 12 * Math.sin(x / 3 + Math.sin(y / 5)) * Math.cos(y / 4);
+    return [0, 1, 2].map((channel) => 64 + data[(y * width + x) * 4 + channel] / 2 + shade + texture);
   });
 }
 

@@ -5,7 +5,7 @@ import { resampleWhole } from "../../image/resample/index.ts";
 import { isYcc, type Size } from "../../image/shape.ts";
 import { toBase64 } from "../../runtime/base64.ts";
 import { flatten } from "../background.ts";
-import { conform, encode } from "../compress/encode.ts";
+import { encode } from "../compress/encode.ts";
 import { chooseTarget } from "../compress/target.ts";
 import type { Findings, Observed } from "../operation.ts";
 import type { Analysis } from "./analysis.ts";
@@ -19,7 +19,8 @@ import { tagsOf } from "./words.ts";
 
 /** Detail is always measured at this size, if the picture has it, so that resizing first does not change it. */
 const DETAIL_SIDE = 512;
-const PLACEHOLDER = { format: "jpeg", side: 16 } as const;
+/** Either makes a file of about 400 bytes. */
+const PLACEHOLDERS = { opaque: { format: "jpeg", side: 16 }, transparent: { format: "png", side: 10 } } as const;
 /** Black, white and nearly every colour show against this. */
 const BACKDROP = { r: 128, g: 128, b: 128 };
 /** Under this mean alpha, at least a pixel of the miniature is visibly transparent. */
@@ -47,10 +48,10 @@ function lumaOfPicture(picture: Picture): Picture {
 }
 
 function placeholderOf(miniature: Picture, shape: Size): () => Promise<string> {
-  const { format, side } = PLACEHOLDER;
+  const { format, side } = miniature.shape.alpha ? PLACEHOLDERS.transparent : PLACEHOLDERS.opaque;
   const size = inside(shape, side);
   const target = chooseTarget({ ...size, format, lossless: false, isOpaque: () => false }, { format });
-  const finish = encode(conform(resampleWhole(miniature, size, "area"), target), target);
+  const finish = encode(resampleWhole(miniature, size, "area"), target);
   return async () => `data:${target.type};base64,${toBase64((await finish()).bytes)}`;
 }
 

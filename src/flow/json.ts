@@ -21,6 +21,8 @@ interface Extent {
 }
 
 const extents = new WeakMap<object, Extent>();
+/** Smaller values are measured again, which costs less than a weak entry costs the garbage collector. */
+const WORTH_REMEMBERING = 500;
 
 function freezeAndMeasure(value: Json): Extent {
   if (typeof value !== "object" || value === null) {
@@ -29,17 +31,19 @@ function freezeAndMeasure(value: Json): Extent {
   const known = extents.get(value);
   if (known) return known;
   const extent = { size: 2, nesting: 1 };
-  if (!isList(value)) for (const key in value) extent.size += key.length + 3;
-  for (const inner of isList(value) ? value : Object.values(value)) {
+  const add = (inner: Json, punctuation: number) => {
     const { size, nesting } = freezeAndMeasure(inner);
-    extent.size += size + 1;
+    extent.size += size + punctuation;
     extent.nesting = Math.max(extent.nesting, nesting + 1);
-  }
-  extents.set(Object.freeze(value), extent);
+  };
+  if (isList(value)) for (const inner of value) add(inner, 1);
+  else for (const key in value) add(value[key], key.length + 4);
+  Object.freeze(value);
+  if (extent.size > WORTH_REMEMBERING) extents.set(value, extent);
   return extent;
 }
 
-/** Freezes a value that the engine owns. Parts that were frozen before cost nothing. */
+/** Freezes a value that the engine owns. Large parts that were frozen before cost nothing. */
 export function frozen<T extends Json>(value: T): T {
   if (typeof value === "object") freezeAndMeasure(value);
   return value;

@@ -1,5 +1,5 @@
 import { invalid, options, text } from "../../errors/rules.ts";
-import { type BlobReference, isBlobReference } from "../blob-reference.ts";
+import { type BlobReference, blobId, isBlobReference } from "../blob-reference.ts";
 import { quote, StaleError } from "../refusal.ts";
 import type { BlobStore } from "../storage/storage.ts";
 
@@ -12,7 +12,7 @@ export interface PutOptions {
   id?: string;
 }
 
-const putOptions = options<PutOptions>({ type: text, name: text, id: text });
+const putOptions = options<PutOptions>({ type: text, name: text, id: blobId });
 
 async function toBlob(data: BlobInput): Promise<Blob> {
   if (data instanceof Blob) return data;
@@ -24,7 +24,8 @@ async function toBlob(data: BlobInput): Promise<Blob> {
 }
 
 function idOf(reference: unknown): string {
-  return isBlobReference(reference) ? reference.__blob__ : invalid("The blob", "a reference from put()", reference);
+  if (!isBlobReference(reference)) invalid("The blob", "a reference from put()", reference);
+  return blobId(reference.__blob__, "A blob's id");
 }
 
 /** Bytes stay here, and runs hold references to them. */

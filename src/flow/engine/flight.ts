@@ -3,33 +3,51 @@ import type { Call, CancelReason } from "../interpreter/records.ts";
 import { Scope } from "../interpreter/scope.ts";
 import type { RunEvent } from "../interpreter/step.ts";
 import { isObject, toJsonObject } from "../json.ts";
-import type { Consumer, WorkItem } from "./participants.ts";
+import type { Consumer, Fields, WorkItem } from "./participants.ts";
 import type { Run } from "./run.ts";
+
+/** A signal is costly to make, and a controller makes its own only when it is read. */
+class LazyWorkItem implements WorkItem {
+  static readonly #signal: PropertyDescriptor = {
+    enumerable: true,
+    get(this: LazyWorkItem) {
+      return this.#controller.signal;
+    },
+  };
+
+  declare signal: AbortSignal;
+  readonly fields: Fields;
+  readonly params: Fields;
+  readonly key: string;
+  readonly run: string;
+  readonly participant: string;
+  readonly #controller: AbortController;
+
+  constructor(run: Run, key: string, call: Call, controller: AbortController) {
+    this.fields = new Scope(run.records, run.records.frame(call.frame)).all("fields");
+    this.params = { ...call.params };
+    this.key = `${run.summary?.nonce}-${key}`;
+    this.run = run.id;
+    this.participant = call.participant;
+    this.#controller = controller;
+    // Its own property, so that spreading the item keeps it.
+    Object.defineProperty(this, "signal", LazyWorkItem.#signal);
+  }
+}
 
 /** One delivery of a call to its participant. */
 export class Flight {
   readonly #key: string;
   readonly #consumer: Consumer;
   readonly #item: WorkItem;
-  /** Its signal is costly to make, and is made only if it is read. */
   readonly #controller = new AbortController();
   #hasReplied = false;
   stoppedBy: CancelReason | "close" | undefined;
 
   constructor(run: Run, key: string, call: Call, consumer: Consumer) {
-    const controller = this.#controller;
     this.#key = key;
     this.#consumer = consumer;
-    this.#item = {
-      fields: new Scope(run.records, run.records.frame(call.frame)).all("fields"),
-      params: { ...call.params },
-      key: `${run.summary?.nonce}-${key}`,
-      run: run.id,
-      participant: call.participant,
-      get signal() {
-        return controller.signal;
-      },
-    };
+    this.#item = new LazyWorkItem(run, key, call, this.#controller);
   }
 
   async perform(): Promise<RunEvent> {

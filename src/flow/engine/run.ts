@@ -11,6 +11,7 @@ const TIMERS_SCANNED = 100;
 /** A log is written afresh once it is this much longer than twice the run, so that the cost is spread evenly. */
 const SPARE_LOG_SIZE = 2 ** 20;
 const RECORD_SIZE = 60;
+const SMALL_RECORDS = new Set(["run", "frames", "marks", "timers", "agenda"]);
 
 export const canAdvance = (run: Draft) => run.size("agenda") > 0 && !run.header.paused;
 
@@ -37,7 +38,7 @@ function nameOf(run: Draft): string {
 function sizeOfWrites(writes: readonly Write[]): number {
   let size = writes.length * RECORD_SIZE;
   for (const [table, , record] of writes) {
-    if (record && table !== "frames" && table !== "run") size += sizeOf(record as Json);
+    if (record && !SMALL_RECORDS.has(table)) size += sizeOf(record as Json);
   }
   return size;
 }

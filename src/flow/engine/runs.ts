@@ -60,9 +60,10 @@ export class Runs {
     });
   }
 
-  /** Whether this engine made the commit. */
-  isOwn(summary: RunSummary): boolean {
-    return this.#desks.get(summary.id)?.run.proposed === summary;
+  /** Whether this engine made the commit, or will load it in the turn that it is taking. */
+  knows(summary: RunSummary): boolean {
+    const { proposed } = this.#desks.get(summary.id)?.run ?? {};
+    return proposed?.nonce === summary.nonce && summary.revision <= proposed.revision;
   }
 
   async #work(desk: Desk): Promise<void> {
@@ -114,7 +115,7 @@ export class Runs {
       const result = step(
         run.state,
         launch < 0 ? [] : events.slice(launch),
-        { ...world, now },
+        { participant: world.participant, onError: world.onError, now },
         advances && launch >= 0,
       );
       if (result.writes.length > 0 && !(await run.commit(result, now))) {

@@ -46,7 +46,7 @@ export class Sweeper {
 
   #notice(summary: RunSummary): void {
     const { runs, carrier } = this.#options;
-    if (runs.isOwn(summary)) return;
+    if (runs.knows(summary)) return;
     const isDue = carrier && (summary.dueAt ?? Infinity) <= Date.now() + LOOKAHEAD;
     if (isDue || carrier?.holds(summary.id) || this.#waiters.has(summary.id)) this.#look(summary.id);
   }

@@ -79,18 +79,31 @@ const ACTIONS: Record<Action, (machine: Machine, frame: Frame) => void> = {
 
 const MAY_CANCEL = new Set<Action | undefined>(["halted", "interrupt", "expire"]);
 
-export function advance(machine: Machine): void {
-  for (let done = 0; done < ACTIONS_A_STEP && !machine.header.paused && machine.size("agenda") > 0; done++) {
+/** Takes the next action of a frame, unless that must wait for the next step. */
+function act(machine: Machine, id: string): boolean {
+  const action = machine.get("frames", id)?.next;
+  if (!action) return true;
+  // A branch that has reached its participant does call it, so the call goes out before anything can cancel it.
+  if (machine.hasCalled && MAY_CANCEL.has(action)) return false;
+  const frame = machine.editFrame(id);
+  frame.next = undefined;
+  attempt(machine, frame, () => ACTIONS[action](machine, frame));
+  return true;
+}
+
+/** Works through the agenda if `advances`, and stores what is left of it. */
+export function advance(machine: Machine, advances: boolean): void {
+  const { scheduled } = machine;
+  let budget = advances && !machine.header?.paused ? ACTIONS_A_STEP : 0;
+  let taken = 0;
+  for (; budget > 0 && machine.size("agenda") > 0; budget--) {
     const key = String(machine.header.head);
-    const id = machine.get("agenda", key) as string;
-    const action = machine.get("frames", id)?.next;
-    // A branch that has reached its participant does call it, so the call goes out before anything can cancel it.
-    if (machine.hasCalled && MAY_CANCEL.has(action)) return;
+    if (!act(machine, machine.get("agenda", key) as string)) break;
     machine.set("agenda", key, undefined);
     machine.editHeader().head++;
-    if (!action) continue;
-    const frame = machine.editFrame(id);
-    frame.next = undefined;
-    attempt(machine, frame, () => ACTIONS[action](machine, frame));
   }
+  if (machine.size("agenda") === 0) {
+    while (taken < budget && taken < scheduled.length && act(machine, scheduled[taken])) taken++;
+  }
+  for (const id of scheduled.slice(taken)) machine.set("agenda", String(machine.editHeader().tail++), id);
 }

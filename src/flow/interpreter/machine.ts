@@ -29,6 +29,9 @@ export class Machine extends Draft {
   readonly notices: Notice[] = [];
   /** Whether this step has called a participant. */
   hasCalled = false;
+  /** The end of the agenda. Most of it is done within the step, and only the rest is ever stored. */
+  readonly scheduled: string[] = [];
+  #header: Header | undefined;
 
   constructor(state: State, world: Surroundings) {
     super(state);
@@ -36,7 +39,8 @@ export class Machine extends Draft {
   }
 
   editHeader(): Header {
-    return this.edit("run", "header");
+    this.#header ??= this.edit("run", "header");
+    return this.#header;
   }
 
   editFrame(id: string): Frame {
@@ -73,7 +77,7 @@ export class Machine extends Draft {
   /** Frames take turns, so branches advance side by side. A frame has one next action: a later one replaces it. */
   schedule(frame: Frame, action: Action): void {
     frame.next = action;
-    this.set("agenda", String(this.editHeader().tail++), frame.id);
+    this.scheduled.push(frame.id);
   }
 
   finish(frame: Frame): void {

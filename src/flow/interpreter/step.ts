@@ -165,7 +165,7 @@ export function step(state: State, events: readonly RunEvent[], world: Surroundi
       refusals.set(event, refusal);
     }
   }
-  if (advances) advance(machine);
+  advance(machine, advances);
   const writes = machine.writes();
   return { next: machine, writes, commands: commandsIn(writes), notices: machine.notices, refusals };
 }

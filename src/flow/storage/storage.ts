@@ -54,7 +54,7 @@ export type Release = () => Promise<void>;
 export interface Storage {
   /** Blobs that last as long as the runs do. Without them, the engine must be given some. */
   blobs?: BlobStore;
-  /** The run as it is now, and its changes after a revision: or those from a whole one on, if they are fewer. */
+  /** The run as it is now, and its changes after a revision, from the last whole one on. */
   changes(id: string, since: number): Promise<{ summary: RunSummary; changes: Change[] } | undefined>;
   /** Stores both at once if `summary` directly follows the stored one, and says whether it did. */
   commit(summary: RunSummary, change: Change): Promise<boolean>;

@@ -24,6 +24,9 @@ const DAC = 0xcc;
 
 export const isFrame = (marker: number): boolean => marker >> 4 === 0xc && marker !== MARKER.DHT && marker !== DAC;
 
+export const blocksInMcu = (components: readonly Component[]): number =>
+  components.reduce((sum, { across, down }) => sum + across * down, 0);
+
 function unsupported(feature: string): PixmillError {
   const message = `This JPEG ${feature}, which browsers do not show and pixmill does not read.`;
   return new PixmillError("unsupported", `${message} Save it again as an ordinary JPEG.`);

@@ -8,7 +8,7 @@ import {
   SEQUENTIAL,
 } from "../../../assembly/codecs/jpeg/decode/constants.ts";
 import { enforce, type Limits } from "../../image/limits.ts";
-import type { Frame } from "./frame.ts";
+import { blocksInMcu, type Frame } from "./frame.ts";
 import { damaged, MARKER, type Segment, segmentsFrom } from "./segments.ts";
 import { AC, afterSegment, type Tables } from "./tables.ts";
 
@@ -36,7 +36,7 @@ function readMembers({ components }: Frame, body: Uint8Array): Scan["members"] {
     if (index < 0) throw damaged("a scan names a channel that the picture does not have");
     members.push({ index, dc: body[at + 1] >> 4, ac: AC + (body[at + 1] & 15) });
   }
-  const blocks = members.reduce((sum, { index }) => sum + components[index].across * components[index].down, 0);
+  const blocks = blocksInMcu(members.map(({ index }) => components[index]));
   if (members.length > 1 && blocks > MAX_BLOCKS_IN_MCU) throw damaged("its sampling factors are too large");
   return members;
 }

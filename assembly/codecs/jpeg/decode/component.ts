@@ -8,9 +8,12 @@
 // and any past the 64th to `overflow`.
 import { allocate, create } from "../../../memory";
 import { ZIGZAG_TO_NATURAL } from "../zigzag";
+import { MCU_HEADER_BYTES } from "./constants";
 
 export const UNWANTED = -2;
 export const OVERFLOW = -4;
+/** From the start of an MCU in a sequential scan to its first block's address. */
+export const FIRST_BLOCK = MCU_HEADER_BYTES - OVERFLOW;
 export const NONZERO = -12;
 /** The most coefficients a side that the small transform takes. */
 export const SMALL = 4;
@@ -26,6 +29,8 @@ export class Component {
   /** Bytes from one block to the next, and how many of them lie before its address. */
   blockBytes: i32;
   headerBytes: i32;
+  /** The bytes of the blocks that lie side by side in an MCU. */
+  groupBytes: i32;
   /** For each place in the coded order, where in the block it is stored, as a signed byte. */
   slots: usize;
   /** A bit for each place in the coded order that is kept. */
@@ -35,6 +40,8 @@ export class Component {
   /** The transform's cosines, along a row and down a column. */
   across: usize;
   down: usize;
+  /** Room for a block between the transform's passes, and one more vector. */
+  scratch: usize;
   /** The last DC coefficient. */
   prediction: i32;
 }
@@ -48,6 +55,7 @@ export function slotAt(slots: usize, place: i32): usize {
 export function createJpegBlockFormat(
   columns: i32,
   rows: i32,
+  group: i32,
   progressive: bool,
   across: usize,
   down: usize,
@@ -59,6 +67,8 @@ export function createJpegBlockFormat(
   component.small = small;
   component.headerBytes = progressive ? -NONZERO : -OVERFLOW;
   component.blockBytes = component.headerBytes + rows * (small ? 8 : 16);
+  component.groupBytes = component.blockBytes * group;
+  component.scratch = allocate(128 + 16);
   component.slots = allocate(PLACES);
   component.quantizers = allocate(128);
   component.across = across;

@@ -15,3 +15,5 @@ export const DAMAGED = 2;
 export const MAX_BLOCKS_IN_MCU = 10;
 /** A Huffman table as the file has it: 16 counts, and up to 256 symbols. */
 export const MAX_TABLE_BYTES = 16 + 256;
+/** Where MCUs are stored whole, each has this much before its first block, for the position at which it ends. */
+export const MCU_HEADER_BYTES = 4;

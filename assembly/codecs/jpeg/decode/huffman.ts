@@ -9,7 +9,7 @@ import { SEQUENTIAL } from "./constants";
 export const INDEX_BITS = 11;
 export const LOOKUP_BYTES: usize = 4 << INDEX_BITS;
 /** The run of a symbol that ends the block. */
-export const END_OF_BLOCK = 64;
+export const END_OF_BLOCK = 63;
 /** What is no code ends the block with a value, as no valid symbol of a sequential scan does. */
 export const INVALID: u32 = (1 << 16) | (END_OF_BLOCK << 8);
 

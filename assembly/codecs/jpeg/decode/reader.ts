@@ -23,6 +23,8 @@ export class Reader {
   end: i32;
   /** Whether the scan's data stops at `end`. */
   ended: bool;
+  /** Whether nothing has been read since it was fed. */
+  fresh: bool;
   /** The restart markers that lie ahead: each is its position, plus its number from 0 to 7. */
   restarts: usize;
   nextRestart: i32;
@@ -122,6 +124,7 @@ export function feedJpegReader(reader: Reader, length: usize, last: bool): usize
     }
   }
   reader.end = <i32>(first - to) * 8;
+  reader.fresh = true;
   if (last && from + 2 > end) reader.ended = true;
   return from - reader.input;
 }

@@ -2,6 +2,7 @@
 import { AC_FIRST, AC_REFINEMENT, DAMAGED, NEEDS_INPUT, ROW_DONE } from "./constants";
 import { decodeBands, refineBands } from "./progressive";
 import { MCU_BITS, RESTART_BITS } from "./reader";
+import { dropRecords, hasRecords, takeMcus } from "./records";
 import { Scan } from "./scan";
 import { decodeMcus } from "./sequential";
 
@@ -26,7 +27,24 @@ function restart(scan: Scan): bool {
 function decodeUpTo(scan: Scan, end: i32, limit: i32): bool {
   if (scan.kind == AC_FIRST) return decodeBands(scan, end, limit);
   if (scan.kind == AC_REFINEMENT) return refineBands(scan, end, limit);
-  return decodeMcus(scan, end, limit);
+  const lanes = scan.lanes;
+  return lanes ? takeMcus(lanes, end, limit) : decodeMcus(scan, end, limit);
+}
+
+/** Whether there is too little data for the next MCU, or for the lanes to do their best. */
+// @inline
+function isHungry(scan: Scan, open: bool): bool {
+  const reader = scan.reader;
+  const lanes = scan.lanes;
+  const unread = reader.end - reader.position;
+  if (open && unread < MCU_BITS) return true;
+  return lanes != null && !hasRecords(lanes) && !reader.ended && !reader.fresh && unread < lanes.appetite;
+}
+
+function askForInput(scan: Scan): i32 {
+  const lanes = scan.lanes;
+  if (lanes) dropRecords(lanes);
+  return NEEDS_INPUT;
 }
 
 /** Decodes the rest of the current row, and says why it stopped. */
@@ -37,7 +55,7 @@ export function decodeJpegRow(scan: Scan): i32 {
     if (scan.untilRestart == 0) {
       if (open) {
         reader.position = reader.end;
-        return NEEDS_INPUT;
+        return askForInput(scan);
       }
       if (!restart(scan)) return DAMAGED;
       continue;
@@ -47,8 +65,9 @@ export function decodeJpegRow(scan: Scan): i32 {
     const limit = open ? reader.end - MCU_BITS : reader.stop;
     let valid = true;
     if (scan.lost) scan.column = end;
-    else if (open && reader.position > limit) return NEEDS_INPUT;
+    else if (isHungry(scan, open)) return askForInput(scan);
     else valid = decodeUpTo(scan, end, limit) && reader.position <= reader.stop;
+    reader.fresh = false;
     scan.untilRestart -= scan.column - start;
     if (!valid) {
       scan.lost = true;

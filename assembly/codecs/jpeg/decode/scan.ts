@@ -2,6 +2,7 @@
 import { allocate, create } from "../../../memory";
 import { Component } from "./component";
 import { MAX_BLOCKS_IN_MCU } from "./constants";
+import { Lanes } from "./lanes";
 import { Reader } from "./reader";
 
 /** One of the blocks in each MCU. */
@@ -23,6 +24,8 @@ export class Unit {
 @unmanaged
 export class Scan {
   reader: Reader;
+  /** For a scan that is long enough to repay them. */
+  lanes: Lanes | null;
   units: usize;
   unitCount: i32;
   kind: i32;

@@ -1,6 +1,8 @@
 // Where a picture's coefficients are held between decoding and the transform.
+import { MCU_HEADER_BYTES } from "../../../../assembly/codecs/jpeg/decode/constants.ts";
 import type { Size } from "../../../image/shape.ts";
 import type { Workspace } from "../../../image/workspace.ts";
+import { roundUp } from "../../../wasm/arena.ts";
 import type { Kernels } from "../../../wasm/kernels.ts";
 import type { Component, Frame } from "../frame.ts";
 import { inverseCosines } from "./scale.ts";
@@ -23,7 +25,13 @@ function describe({ kernels, arena }: Workspace, frame: Frame, sizes: Size[]) {
     const size = sizes[index];
     const { across, down } = inverseCosines(size);
     const cosines = [arena.copyOf(across), arena.copyOf(down)] as const;
-    const handle = kernels.createJpegBlockFormat(size.width, size.height, frame.progressive, ...cosines);
+    const handle = kernels.createJpegBlockFormat(
+      size.width,
+      size.height,
+      component.across,
+      frame.progressive,
+      ...cosines,
+    );
     return { ...component, handle, size, blockBytes: kernels.jpegBlockBytes(handle) };
   });
 }
@@ -35,8 +43,8 @@ const OVERREACH = 128;
 export function allocateRow(workspace: Workspace, frame: Frame, sizes: Size[]) {
   const components = describe(workspace, frame, sizes);
   const bytes = components.map(({ across, down, blockBytes }) => across * down * blockBytes);
-  const before = (index: number) => bytes.slice(0, index).reduce((sum, own) => sum + own, 0);
-  const step = before(bytes.length);
+  const before = (index: number) => bytes.slice(0, index).reduce((sum, own) => sum + own, MCU_HEADER_BYTES);
+  const step = roundUp(before(bytes.length), 8);
   const start = workspace.arena.allocate(step * frame.columns + OVERREACH);
   const blocks = components.map((component, index): Blocks => {
     const lineStep = component.across * component.blockBytes;

@@ -2,6 +2,7 @@ import { Picture } from "../../../image/picture.ts";
 import type { Region, Size } from "../../../image/shape.ts";
 import type { Workspace } from "../../../image/workspace.ts";
 import type { Decoding, Need } from "../../codec.ts";
+import { blocksInMcu } from "../frame.ts";
 import type { JpegHeader } from "../header.ts";
 import { isOnlyScan, listScans } from "../scans.ts";
 import { allocatePlanes, allocateRow } from "./coefficients.ts";
@@ -20,7 +21,7 @@ function streamed(picture: Picture, header: JpegHeader, sizes: Size[], region: R
   const decoder = new ScanDecoder(workspace, header, blocks);
   const write = stripWriter(picture, frame, blocks, region);
   const { bottom } = mcusOf(frame, region);
-  const work = blocks.reduce((sum, { across, down }) => sum + across * down, 0) * frame.columns * BLOCK_WORK;
+  const work = blocksInMcu(blocks) * frame.columns * BLOCK_WORK;
   return async () => {
     decoder.start(firstScan);
     for (let row = 0; row < frame.rows; row++) {

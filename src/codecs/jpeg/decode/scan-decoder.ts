@@ -3,19 +3,24 @@ import {
   AC_FIRST,
   DC_FIRST,
   MAX_TABLE_BYTES,
+  MCU_HEADER_BYTES,
   NEEDS_INPUT,
   ROW_DONE,
   SEQUENTIAL,
 } from "../../../../assembly/codecs/jpeg/decode/constants.ts";
 import { reportDamage, type Workspace } from "../../../image/workspace.ts";
-import type { Frame } from "../frame.ts";
+import { blocksInMcu, type Frame } from "../frame.ts";
 import type { JpegHeader } from "../header.ts";
-import type { Scan } from "../scans.ts";
+import { isOnlyScan, type Scan } from "../scans.ts";
 import { damaged, findSegment } from "../segments.ts";
 import { huffmanTable } from "../tables.ts";
 import type { Blocks } from "./coefficients.ts";
 
-const WINDOW_BYTES = 64 * 1024;
+const WINDOW_BYTES = 96 * 1024;
+/** Setting up lanes takes about as long as they save on this much data. */
+const MIN_BYTES_FOR_LANES = 100_000;
+/** The first guess at an MCU's length is from the file's, which may have a video after the picture. */
+const MAX_GUESSED_MCU_BITS = 1000;
 
 /** A scan of one component has one block in an MCU, and no more blocks than cover the picture (T.81, A.2). */
 function gridOf(frame: Frame, { members }: Scan) {
@@ -23,6 +28,14 @@ function gridOf(frame: Frame, { members }: Scan) {
   const { across, down } = frame.components[members[0].index];
   const columns = Math.ceil((frame.width * across) / frame.mcu.width);
   return { columns, rows: Math.ceil((frame.height * down) / frame.mcu.height), rowsPerMcu: down };
+}
+
+function lanesFor({ kernels }: Workspace, { bytes, frame, firstScan }: JpegHeader, blocks: readonly Blocks[]) {
+  const length = bytes.length - firstScan.offset;
+  if (!isOnlyScan(frame, firstScan) || length < MIN_BYTES_FOR_LANES) return undefined;
+  const [{ pointer, step }] = blocks;
+  const mcuBits = Math.min(Math.ceil((length * 8) / (frame.columns * frame.rows)), MAX_GUESSED_MCU_BITS);
+  return kernels.createJpegLanes(blocksInMcu(blocks), blocks.length, pointer - MCU_HEADER_BYTES, step, mcuBits);
 }
 
 export class ScanDecoder {
@@ -33,6 +46,7 @@ export class ScanDecoder {
   readonly #input: number;
   readonly #reader;
   readonly #scan;
+  readonly #lanes;
   readonly #tables: number[];
   readonly #quantized = new Set<Blocks>();
   /** How much of the file the kernels have taken. */
@@ -50,6 +64,7 @@ export class ScanDecoder {
     this.#scan = kernels.createJpegScan(this.#reader);
     const tables = blocks.length * (header.frame.progressive ? 1 : 2);
     this.#tables = Array.from({ length: tables }, () => kernels.createJpegTable());
+    this.#lanes = lanesFor(workspace, header, blocks);
   }
 
   /** Makes ready for a scan, and gives its size in its own MCUs. */
@@ -74,7 +89,7 @@ export class ScanDecoder {
       const acTable = kind === SEQUENTIAL || kind >= AC_FIRST ? table(ac, true) : 0;
       this.#quantize(blocks, scan);
       if (members.length === 1) {
-        kernels.addJpegUnit(this.#scan, handle, dcTable, acTable, pointer, blockBytes, rowStep / blocks.down);
+        kernels.addJpegUnit(this.#scan, handle, dcTable, acTable, pointer, step / blocks.across, rowStep / blocks.down);
         continue;
       }
       for (let y = 0; y < blocks.down; y++) {
@@ -84,6 +99,7 @@ export class ScanDecoder {
         }
       }
     }
+    if (this.#lanes) kernels.startJpegLanes(this.#lanes, this.#scan);
     return grid;
   }
 

@@ -5,8 +5,8 @@ import { roundUp, SLACK } from "../../../wasm/arena.ts";
 import type { Frame } from "../frame.ts";
 import type { Blocks } from "./coefficients.ts";
 
-/** The small transform writes four rows, however few the block has. */
-const SPARE_ROWS = 3;
+/** The small transform writes two rows even of a block that has one. */
+const SPARE_ROWS = 1;
 
 /** The MCUs that a region touches: from `left` and `top`, and up to `right` and `bottom`. */
 export function mcusOf({ mcu, columns, rows }: Frame, { left, top, width, height }: Region) {
@@ -37,7 +37,7 @@ export function stripWriter(picture: Picture, frame: Frame, components: readonly
       for (let line = 0; line < down; line++) {
         const from = pointer + row * rowStep + line * lineStep + left * step;
         const to = strip + (filled * down + line) * size.height * stride + left * across * size.width;
-        kernels.transformJpegBlocks(handle, from, step, right - left, across, to, stride);
+        kernels.transformJpegBlocks(handle, from, step, right - left, to, stride);
       }
     });
     if (filled + 1 < rowsPerStrip && row + 1 < bottom) return;

@@ -75,3 +75,5 @@ fs.copyFileSync("build/kernels.wasm", "dist/workerd/kernels.wasm");
 fs.rmSync("build/types", { recursive: true, force: true });
 run("tsc --noCheck");
 fs.renameSync("build/types/src", "dist/types");
+// The declaration of src/wasm/kernels.ts imports this by the same relative path as its source does.
+fs.cpSync("build/kernels.d.ts", "dist/build/kernels.d.ts");

@@ -1,17 +1,17 @@
 // The entry "pixmill/worker", for a worker file of the user's own.
 import { PixmillError } from "./errors/pixmill-error.ts";
 import { callback, options } from "./errors/rules.ts";
-import { Context } from "./pipeline/context.ts";
+import { Context, type StageContext } from "./pipeline/context.ts";
 import { type Item, withAbsences } from "./pipeline/result.ts";
-import type { BatchFunction, StageFunction } from "./pipeline/stage.ts";
+
 import type { StageRequest } from "./pipeline/user-stage.ts";
 import { startService } from "./worker/service.ts";
 
 export { PixmillError };
 
 export interface ServeOptions {
-  /** Functions that a pipeline can name with `stage(name)`. */
-  stages?: Record<string, StageFunction<never, never> | BatchFunction<never, never>>;
+  /** Functions that a pipeline can name with `stage(name)`. Each gets an item, or a list of them under `batch`. */
+  stages?: Record<string, (item: Item<never, never> & Item<never, never>[], context: StageContext) => unknown>;
 }
 
 const checkOptions = options<ServeOptions>({

@@ -1,5 +1,6 @@
 import { PixmillError, type StageRecord } from "../errors/pixmill-error.ts";
 import { bound, options } from "../errors/rules.ts";
+import { holdErrors } from "../pool/input.ts";
 import { breathe } from "../runtime/breathe.ts";
 import { WINDOW_RULES, type WindowOptions } from "../scheduler/map-concurrent.ts";
 import { abortError } from "../scheduler/scope.ts";
@@ -125,7 +126,7 @@ export class Batch<In = unknown, Value = unknown> implements AsyncIterableIterat
   cancel(index: number, reason: unknown = abortError("The item was cancelled.")): boolean {
     if (index >= this.#started && !this.#window.ended) return Boolean(this.#cancelled.set(index, reason));
     const task = this.#window.find(index);
-    task?.abort(reason);
+    task?.scope.abort(reason);
     return task !== undefined;
   }
 
@@ -146,21 +147,21 @@ export class Batch<In = unknown, Value = unknown> implements AsyncIterableIterat
     this.#window.add(input);
   }
 
-  async #run(input: In, task: Task): Promise<Outcome<In, Value>> {
-    const { index } = task;
+  async #run(input: In, { index, scope }: Task): Promise<Outcome<In, Value>> {
     this.#started++;
-    if (this.#cancelled.has(index)) task.abort(this.#cancelled.get(index));
+    holdErrors(input);
+    if (this.#cancelled.has(index)) scope.abort(this.#cancelled.get(index));
     this.#cancelled.delete(index);
     try {
       // Stages that never wait would otherwise keep timers, and so aborts, from ever being seen.
       await breathe();
-      const result = (await runItem(this.#stages, input, index, this.#settings, task)) as Result<Value>;
+      const result = (await runItem(this.#stages, input, index, this.#settings, scope)) as Result<Value>;
       this.#completed++;
       this.#consecutiveFailures = 0;
       return { ok: true, index, input, result };
     } catch (error) {
       this.#failed++;
-      if (!task.aborted && ++this.#consecutiveFailures === this.#maxConsecutiveFailures)
+      if (!scope.aborted && ++this.#consecutiveFailures === this.#maxConsecutiveFailures)
         this.#giveUp(error as PixmillError);
       return { ok: false, index, input, error: error as PixmillError };
     }

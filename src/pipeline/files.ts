@@ -21,6 +21,7 @@ export async function inspect(image: ImageInput, given?: InspectOptions): Promis
     input.check(limits);
     return await describe(await input.read(limits, scope), limits);
   } finally {
+    input.close();
     stopFollowing();
   }
 }

@@ -14,9 +14,9 @@ import {
   type StageOutput,
   type Test,
 } from "./stage.ts";
-import { stageFailed, Trail } from "./trail.ts";
+import { atStage, stageFailed, Trail } from "./trail.ts";
 import type { UserStage, Visit } from "./user-stage.ts";
-import { type Showing, type View, viewOf } from "./view.ts";
+import { resultOf, type Shared, type Showing, viewOf } from "./view.ts";
 import { type Aspect, type Surroundings, Workpiece } from "./workpiece.ts";
 
 /** What may still happen to an item after the stage that it is at. */
@@ -113,8 +113,7 @@ class Journey {
     await this.#walk(stages, ahead);
     await this.#workpiece.load("file", !ahead.reading);
     this.#passenger.scope.throwIfAborted();
-    const { present, absences } = this.#view("file");
-    return withAbsences(present, absences);
+    return resultOf(this.#workpiece.known, this.#shared());
   }
 
   async #walk(stages: readonly Stage[], outer: Ahead): Promise<void> {
@@ -127,13 +126,12 @@ class Journey {
     }
   }
 
-  #view(showing: Showing): View {
-    const shared = { meta: this.#meta, value: this.#value, stages: [...this.#passenger.trail.records] };
-    return viewOf(this.#workpiece.known, showing, shared);
+  #shared(): Shared {
+    return { meta: this.#meta, value: this.#value, stages: [...this.#passenger.trail.records] };
   }
 
   #item(showing: Showing): { item: Item; absences: Absences } {
-    const { present, absences } = this.#view(showing);
+    const { present, absences } = viewOf(this.#workpiece.known, showing, this.#shared());
     present.input = this.#passenger.input;
     present.index = this.#passenger.index;
     return { item: withAbsences(present, absences), absences };
@@ -163,7 +161,10 @@ class Journey {
         if (!wanted) throw trail.fail(trail.open(name), stageFailed(name, cause));
       }
       tried.add(wanted);
-      await workpiece.load(wanted, last);
+      await workpiece.load(wanted, last).catch((error) => {
+        const isRecorded = scope.aborted || error.stage !== undefined;
+        throw isRecorded ? error : trail.fail(trail.open(name), atStage(name, error));
+      });
     }
   }
 
@@ -228,29 +229,41 @@ class Journey {
     const record = trail.open(name);
     const start = performance.now();
     const timing = () => ({ attempts: visit.attempt, ms: performance.now() - start });
+    const undo = ({ meta, value = this.#value }: StageOutput) => {
+      const left = withAbsences<Item>({ ...item, meta: { ...this.#meta, ...meta }, value }, absences);
+      return () => options.undo?.(left);
+    };
     trail.progress?.(name, 0);
     try {
-      this.#accept(await stage.run(visit, scope));
+      this.#accept(answerOf(await stage.run(visit, scope)));
     } catch (cause) {
-      scope.throwIfAborted();
+      if (scope.aborted) {
+        // A function that ignores its signal is not waited for. If it finishes all the same, it is undone then.
+        const undoLate = (output: unknown) => output instanceof Error || undo(answerOf(output))();
+        if (options.undo)
+          visit
+            .inFlight?.()
+            .then(undoLate)
+            .catch(() => {});
+        throw scope.reason;
+      }
       const error = trail.fail(record, stage.explain(cause, visit.attempt), timing());
       if (options.onError === "skip") return;
       throw error;
     }
-    const { undo } = options;
-    const left = undo && withAbsences<Item>({ ...item, meta: this.#meta, value: this.#value }, absences);
-    if (left) undos.push({ record, run: () => undo(left) });
+    if (options.undo) undos.push({ record, run: undo({}) });
     trail.settle(record, timing());
   }
 
-  #accept(output: unknown): void {
-    // Only own properties count: a stage that is one call often returns what that call did, such as a Response.
-    if (typeof output !== "object" || output === null || ArrayBuffer.isView(output)) return;
-    const own: StageOutput = { ...output };
-    const { image, meta, value } = own;
+  #accept(answer: StageOutput): void {
+    const { image, meta, value } = answer;
     const added = meta === undefined ? undefined : checkMeta(meta, "The meta that it returns");
     if (image !== undefined) this.#workpiece.replace(new Input(image, "The image that it returns"));
     if (added) this.#meta = { ...this.#meta, ...added };
-    if ("value" in own) this.#value = value;
+    if ("value" in answer) this.#value = value;
   }
 }
+
+/** Only own properties count: a stage that is one call often returns what that call did, such as a Response. */
+const answerOf = (output: unknown): StageOutput =>
+  typeof output === "object" && !ArrayBuffer.isView(output) ? { ...output } : {};

@@ -9,6 +9,7 @@ import type { SharpenOptions } from "../ops/filters/sharpen.ts";
 import type { ResizeOptions } from "../ops/geometry/resize.ts";
 import type { FlipDirection } from "../ops/geometry/turn.ts";
 import { OPERATIONS, operationOf } from "../ops/operations.ts";
+import { holdErrors } from "../pool/input.ts";
 import { follow, Scope } from "../scheduler/scope.ts";
 import type { Source } from "../scheduler/source.ts";
 import { Batch, type MapOptions } from "./batch.ts";
@@ -211,6 +212,7 @@ export class Pipeline<In = unknown, Value = unknown> {
 
   async run(input: In, options?: RunOptions): Promise<Result<Value>> {
     const checked = checkRunOptions(options, "run");
+    holdErrors(input);
     const scope = new Scope();
     const stopFollowing = follow(checked.signal, (reason) => scope.abort(reason));
     try {

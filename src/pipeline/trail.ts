@@ -21,7 +21,8 @@ export function stageFailed(name: string, cause: unknown, attempts = 1): Pixmill
 }
 
 /** A copy of an error for one item to sign, since one error may end several items. */
-export function blame(name: string, original: PixmillError): PixmillError {
+export function atStage(name: string, original: unknown): PixmillError {
+  if (!(original instanceof PixmillError)) return stageFailed(name, original);
   const { code, message, cause, stack } = original;
   const error = Object.assign(new PixmillError(code, message, cause === undefined ? undefined : { cause }), original);
   return Object.assign(error, { stack, stage: original.stage ?? name });

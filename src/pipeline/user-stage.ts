@@ -8,7 +8,7 @@ import { Scope } from "../scheduler/scope.ts";
 import { Context, type StageContext } from "./context.ts";
 import type { Absences, Item } from "./result.ts";
 import type { StageOptions } from "./stage.ts";
-import { blame, stageFailed } from "./trail.ts";
+import { atStage, stageFailed } from "./trail.ts";
 
 /** One item's call on a stage. */
 export interface Visit {
@@ -19,6 +19,8 @@ export interface Visit {
   readonly pool: WorkerPool;
   readonly add: (input: unknown) => void;
   attempt: number;
+  /** This item's output from the call in flight, which may come even after an abort. */
+  inFlight?: () => Promise<unknown>;
   /** Hears when an attempt begins to wait for its turn, and when it stops waiting. */
   onQueue(waiting: boolean): void;
 }
@@ -62,7 +64,7 @@ export class UserStage {
   explain(cause: unknown, attempts: number): PixmillError {
     const keepsCode =
       cause instanceof PixmillError && (this.#timeouts.has(cause) || (!this.fn && cause.code === "worker-died"));
-    return keepsCode ? blame(this.name, cause) : stageFailed(this.name, cause, attempts);
+    return keepsCode ? atStage(this.name, cause) : stageFailed(this.name, cause, attempts);
   }
 
   /** Tries until the stage succeeds or has no try left. No slot is held between tries. */
@@ -79,6 +81,7 @@ export class UserStage {
         visit.onQueue(false);
       }
       scope.throwIfAborted();
+      visit.inFlight = undefined;
       const delay = retryDelay(this.#schedule, visit.attempt);
       const worthIt = this.options.retry?.if ?? (() => true);
       if (delay === undefined || !(await scope.race(worthIt(failure as Error, visit.attempt)))) throw failure;
@@ -118,7 +121,10 @@ export class UserStage {
     try {
       if (!fn) return await pool.serve(name, { items: visits.map(forWorker), batched, attempt }, add, scope);
       const argument = batched ? visits.map((visit) => visit.item) : item;
-      return await scope.race(fn(argument as never, new Context(scope, attempt, add)));
+      const work = Promise.resolve(fn(argument as never, new Context(scope, attempt, add)));
+      for (const [i, visit] of visits.entries())
+        visit.inFlight = () => (batched ? work.then((list) => Object(list)[i]) : work);
+      return await scope.race(work);
     } finally {
       stopListening();
       clearTimeout(timer);

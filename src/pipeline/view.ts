@@ -25,7 +25,10 @@ export interface Known {
   warnings: string[];
 }
 
-export interface View {
+/** What a result and its variants have in common. */
+export type Shared = Pick<Result, "meta" | "value" | "stages">;
+
+interface View {
   readonly present: Record<string, unknown>;
   readonly absences: Absences;
 }
@@ -47,7 +50,8 @@ const unread = (key: string) => [
 const BOTH: Absences = {};
 const ONLY_PIXELS: Absences = { bytes: BETWEEN };
 const ONLY_FILE: Absences = { pixels: NO_PIXELS };
-const NEITHER: Absences = { bytes: NOT_ENCODED, pixels: NO_PIXELS };
+const NO_FILE: Absences = { bytes: NOT_ENCODED };
+const NEITHER: Absences = { ...NO_FILE, ...ONLY_FILE };
 const UNREAD: Absences = {
   ...NEITHER,
   ...Object.fromEntries(["width", "height", "format", "type", "frames", "source"].map(unread)),
@@ -59,8 +63,7 @@ function absencesOf(outline: unknown, bytes: unknown, pixels: unknown): Absences
   return pixels ? ONLY_PIXELS : NEITHER;
 }
 
-/** `shared` is what a result and its variants have in common. */
-export function viewOf(known: Known, showing: Showing, shared: Pick<Result, "meta" | "value" | "stages">): View {
+export function viewOf(known: Known, showing: Showing, shared: Shared): View {
   const { outline, source } = known;
   const file = showing === "pixels" ? undefined : known.file;
   const pixels = showing === "file" ? undefined : known.pixels;
@@ -79,10 +82,15 @@ export function viewOf(known: Known, showing: Showing, shared: Pick<Result, "met
   present.tags = [...new Set([...(file?.tags.length ? file.tags : known.tags), ...known.labels])];
   present.warnings = [...known.warnings];
 
-  const variants = Object.entries(file?.variants ?? {}).map(([name, variant]) => {
-    const view = viewOf({ ...known, variants: undefined, analysis: undefined, file: variant }, "file", shared);
-    return [name, withAbsences(view.present, view.absences)];
-  });
+  const variants = Object.entries(file?.variants ?? {}).map(([name, variant]) => [
+    name,
+    resultOf({ ...known, variants: undefined, analysis: undefined, file: variant }, shared),
+  ]);
   present.variants = known.variants ?? Object.fromEntries(variants);
   return { present: Object.assign(present, shared), absences: absencesOf(outline, bytes, pixels) };
+}
+
+export function resultOf(known: Known, shared: Shared): Result {
+  const { present } = viewOf(known, "file", shared);
+  return withAbsences(present, present.bytes ? BOTH : NO_FILE);
 }

@@ -10,7 +10,7 @@ import type { Job, JobResult, Origin, Step } from "../worker/job.ts";
 import type { Result } from "./result.ts";
 import type { Settings } from "./settings.ts";
 import type { BuiltIn, Classify } from "./stage.ts";
-import { blame, stageFailed, type Trail } from "./trail.ts";
+import { atStage, stageFailed, type Trail } from "./trail.ts";
 import type { Known, Outline } from "./view.ts";
 
 /** A part of the picture that takes work to know. */
@@ -211,7 +211,7 @@ export class Workpiece {
       result = await this.#submit(name, steps, output, last && !classifies, () => (startedAt = Date.now()));
     } catch (cause) {
       scope.throwIfAborted();
-      const error = cause instanceof PixmillError ? blame(name, cause) : stageFailed(name, cause);
+      const error = atStage(name, cause);
       const record = pending.find(({ step }) => step.name === error.stage)?.record ?? trail.open(error.stage ?? name);
       throw trail.fail(record, error, { startedAt, ms: Date.now() - startedAt });
     }

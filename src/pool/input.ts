@@ -5,7 +5,7 @@ import { enforce, type Limits } from "../image/limits.ts";
 import { checkPixels } from "../image/pixels.ts";
 import type { Pixels } from "../image/shape.ts";
 import type { Scope } from "../scheduler/scope.ts";
-import { isPromise, isStream, openSource, type Source } from "../scheduler/source.ts";
+import { abandon, isPromise, isStream, openSource, type Source } from "../scheduler/source.ts";
 
 export type ImageInput =
   | ArrayBufferView
@@ -48,15 +48,22 @@ function refuse(value: unknown, name: string): never {
   invalid(name, `bytes, a Blob, a Response, a stream or { data, width, height }${advice}`, value);
 }
 
+const lengthOf = ({ headers }: Response | Request) =>
+  Number(headers.get("content-length")?.match(/^\d{1,15}$/)) || undefined;
+
 function bodyOf(message: Response | Request): Source<unknown> {
   if ("ok" in message && !message.ok) {
-    message.body?.cancel?.().catch(() => {});
     throw new PixmillError(
       "unsupported",
       `The response has status ${message.status}, so it holds no image. Check the URL and its credentials.`,
     );
   }
   return message.body ?? [];
+}
+
+/** A Node stream that fails before it is read would end the process. With a listener, its reader gets the error. */
+export function holdErrors(input: unknown): void {
+  if (typeof Object(input).pipe === "function") Object(input).on?.("error", () => {});
 }
 
 /** Anything that `run` takes, read once and only when asked. */
@@ -74,11 +81,11 @@ export class Input {
     if (isBinary(value)) this.#data = toBytes(value);
     else if (hasPixels(value)) this.#data = checkPixels(value, "pixels");
     else this.#unread = value;
+    holdErrors(value);
 
     if (this.#data) this.size = bytesOf(this.#data).length;
     else if (isBlob(value)) this.size = value.size;
-    else if (isMessage(value))
-      this.size = Math.max(0, Math.floor(Number(value.headers.get("content-length")))) || undefined;
+    else if (isMessage(value)) this.size = lengthOf(value);
     if (this.#unread && "name" in value && typeof value.name === "string") this.name = value.name;
   }
 
@@ -120,6 +127,12 @@ export class Input {
     return this.#data;
   }
 
+  /** Closes a stream that a failed job did not get to read, so that it holds no file or connection. */
+  close(): void {
+    const from = this.#unread;
+    if (from && !isBlob(from)) abandon(() => openSource(isMessage(from) ? (from.body ?? []) : from));
+  }
+
   /** Its content in a buffer of its own, to be handed to a worker. On the `last` use, what was read here is not copied. */
   detachable(last: boolean): ImageData {
     const data = this.#data as ImageData;
@@ -142,7 +155,7 @@ async function readStream(stream: Source<unknown>, limits: Limits, scope: Scope,
       chunks.push(toBytes(step.value));
     }
   } catch (error) {
-    Promise.resolve(reader.close()).catch(() => {});
+    abandon(() => reader);
     throw error;
   }
   return concat(chunks);

@@ -158,10 +158,14 @@ export class WorkerPool implements Pool {
   }
 
   async #admit(input: Input, limits: Limits, ticket: Ticket, scope: Scope): Promise<ImageData> {
-    input.check(limits);
     const guess = Math.min(Math.floor(this.#admission.memory * STREAM_SHARE), 8 * MEGABYTE);
-    await ticket.admit(input.data ? bytesOf(input.data).length : (input.size ?? guess), input.slow);
-    return input.data ?? input.read(limits, scope, (bytes) => ticket.grow(bytes));
+    try {
+      input.check(limits);
+      await ticket.admit(input.data ? bytesOf(input.data).length : (input.size ?? guess), input.slow);
+      return input.data ?? (await input.read(limits, scope, (bytes) => ticket.grow(bytes)));
+    } finally {
+      input.close();
+    }
   }
 
   /** `meanwhile` is begun while a new worker starts. */

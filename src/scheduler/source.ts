@@ -37,10 +37,18 @@ export function openSource<T>(from: Source<T>): Reader<T> {
     next: () => iterator.next(),
     close() {
       // A Node stream's iterator is a generator, whose `return` waits behind a pending `next`.
-      if ("pipe" in source) source.destroy?.();
+      // A server's request is spared, since destroying it would take the response's socket too.
+      if ("pipe" in source && !("method" in source && source.method)) source.destroy?.();
       return iterator.return?.();
     },
   };
+}
+
+/** Closes a source that will not be read on, when a failure to close it changes nothing. */
+export async function abandon(reader: () => Reader<unknown>): Promise<void> {
+  try {
+    await reader().close();
+  } catch {}
 }
 
 export const isPromise = <T>(value: T | PromiseLike<T>): value is PromiseLike<T> =>

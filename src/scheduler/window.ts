@@ -1,12 +1,27 @@
-import { Line } from "./line.ts";
+import { Line, type Place } from "./line.ts";
 import { abortError, follow, Scope } from "./scope.ts";
 import { isPromise, openSource, type Reader, type Source } from "./source.ts";
 
 /** One item's way through the window. */
-export class Task<Out = unknown> extends Scope {
-  index = 0;
+export class Task<Out = unknown> {
+  readonly index: number;
   settled = false;
   value: Out | undefined;
+  #scope: Scope | undefined;
+
+  constructor(index: number) {
+    this.index = index;
+  }
+
+  /** Made on first use, since most calls never look. */
+  get scope(): Scope {
+    this.#scope ??= new Scope();
+    return this.#scope;
+  }
+
+  get signal(): AbortSignal {
+    return this.scope.signal;
+  }
 }
 
 export interface WindowSettings {
@@ -18,9 +33,8 @@ export interface WindowSettings {
   readonly patient?: boolean;
 }
 
-interface Request<Out> {
-  resolve(result: IteratorResult<Out> | Promise<IteratorResult<Out>>): void;
-}
+/** Answers a call of `next`. */
+type Request<Out> = (result: IteratorResult<Out> | Promise<IteratorResult<Out>>) => void;
 
 const DONE = { done: true, value: undefined } as const;
 
@@ -73,8 +87,13 @@ export class Window<In, Out> implements AsyncIterableIterator<Out> {
     if (!this.#stopFollowing && !this.#ended) {
       this.#stopFollowing = follow(this.#settings.signal, (reason) => this.#abort(reason));
     }
+    if (this.#requests.size === 0 && this.#results.first?.settled) {
+      const result = this.#take();
+      this.#advance();
+      return Promise.resolve(result);
+    }
     return new Promise((resolve) => {
-      this.#requests.push({ resolve });
+      this.#requests.push(resolve);
       this.#advance();
     });
   }
@@ -120,20 +139,28 @@ export class Window<In, Out> implements AsyncIterableIterator<Out> {
     while (this.#deliver() || this.#feed());
     this.#advancing = false;
     if (this.#exhausted && this.#backlog.size === 0 && this.#started === this.#delivered) this.#end(undefined);
-    if (this.#ended) while (this.#requests.size > 0) this.#requests.shift().resolve(this.#finish());
+    if (this.#ended) while (this.#requests.size > 0) this.#requests.shift()(this.#finish());
   }
 
   #deliver(): boolean {
     if (this.#requests.size === 0 || !this.#results.first?.settled) return false;
-    this.#delivered++;
-    this.#requests.shift().resolve({ done: false, value: this.#results.shift().value as Out });
+    this.#requests.shift()(this.#take());
     return true;
   }
 
-  #feed(): boolean {
+  #take(): IteratorResult<Out> {
+    this.#delivered++;
+    return { done: false, value: this.#results.shift().value as Out };
+  }
+
+  #hasRoom(): boolean {
     const { concurrency, window } = this.#settings;
     if (this.#ended || (this.#paused && !this.#drained)) return false;
-    if (this.#running.size >= concurrency || this.#started - this.#delivered >= window) return false;
+    return this.#running.size < concurrency && this.#started - this.#delivered < window;
+  }
+
+  #feed(): boolean {
+    if (!this.#hasRoom()) return false;
     if (this.#backlog.size > 0) this.#start(this.#backlog.shift());
     else if (this.#exhausted || this.#pulling) return false;
     else this.#pull();
@@ -144,65 +171,66 @@ export class Window<In, Out> implements AsyncIterableIterator<Out> {
     try {
       this.#reader ??= openSource(this.#source);
       const step = this.#reader.next();
-      if (!isPromise(step)) {
-        this.#receive(step);
-        return;
-      }
       this.#pulling = true;
-      Promise.resolve(step)
-        .then((result) => this.#receive(result))
-        .then(undefined, (error) => this.#sourceFailed(error))
-        .then(() => {
-          this.#pulling = false;
-          this.#advance();
-        });
+      if (isPromise(step)) step.then(this.#receive, this.#sourceFailed);
+      else this.#receive(step);
     } catch (error) {
       this.#sourceFailed(error);
     }
   }
 
-  #receive({ done, value }: IteratorResult<In>): void {
-    if (done) this.#exhausted = true;
-    else this.#backlog.push(value);
-  }
+  readonly #receive = (step: IteratorResult<In>): void => {
+    this.#pulling = false;
+    if (step.done) this.#exhausted = true;
+    else if (this.#backlog.size === 0 && this.#hasRoom()) this.#start(step.value);
+    else this.#backlog.push(step.value);
+    this.#advance();
+  };
 
   /** What the source gave before it failed is still finished and delivered. */
-  #sourceFailed(error: unknown): void {
+  readonly #sourceFailed = (error: unknown): void => {
     if (!this.#exhausted) this.#failure ??= { error };
-    this.#exhausted = true;
-  }
+    this.#receive(DONE);
+  };
 
   #start(item: In): void {
-    const task = new Task<Out>();
-    task.index = this.#started++;
-    if (this.#drained) task.abort(this.#drained);
+    const task = new Task<Out>(this.#started++);
+    if (this.#drained) task.scope.abort(this.#drained);
     if (this.#settings.ordered) this.#results.push(task);
     const place = this.#running.push(task);
-    const leave = () => {
-      this.#running.remove(place);
-      if (this.#whenIdle.length > 0 && this.#running.size === 0) for (const wake of this.#whenIdle.splice(0)) wake();
-    };
-    const succeed = (value: Out) => {
-      leave();
-      if (this.#ended) return;
-      task.value = value;
-      task.settled = true;
-      if (!this.#settings.ordered) this.#results.push(task);
-      this.#advance();
-    };
-    const fail = (error: unknown) => {
-      leave();
-      if (this.#ended) return;
-      this.#failure = { error };
-      this.#end(error);
-    };
     try {
       const output = this.#work(item, task);
-      if (isPromise(output)) output.then(succeed, fail);
-      else succeed(output);
+      if (!isPromise(output)) this.#succeed(place, output);
+      else
+        output.then(
+          (value) => this.#succeed(place, value),
+          (error) => this.#fail(place, error),
+        );
     } catch (error) {
-      fail(error);
+      this.#fail(place, error);
     }
+  }
+
+  #succeed(place: Place<Task<Out>>, value: Out): void {
+    this.#leave(place);
+    if (this.#ended) return;
+    const task = place.value;
+    task.value = value;
+    task.settled = true;
+    if (!this.#settings.ordered) this.#results.push(task);
+    this.#advance();
+  }
+
+  #fail(place: Place<Task<Out>>, error: unknown): void {
+    this.#leave(place);
+    if (this.#ended) return;
+    this.#failure = { error };
+    this.#end(error);
+  }
+
+  #leave(place: Place<Task<Out>>): void {
+    this.#running.remove(place);
+    if (this.#whenIdle.length > 0 && this.#running.size === 0) for (const wake of this.#whenIdle.splice(0)) wake();
   }
 
   #abort(reason: unknown): void {
@@ -218,7 +246,7 @@ export class Window<In, Out> implements AsyncIterableIterator<Out> {
     this.#stopFollowing();
     this.#closeSource();
     this.#backlog.clear();
-    for (const task of this.#running.toArray()) task.abort(reason);
+    for (const task of this.#running.toArray()) task.scope.abort(reason);
     this.#advance();
   }
 

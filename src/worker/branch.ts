@@ -19,6 +19,7 @@ export function planBranch(plan: Plan, start: Draft, steps: readonly StagedStep[
   let draft = start;
   let ending = inherited;
   for (const [index, { name, options, branches, stage }] of steps.entries()) {
+    plan.workspace.enter(stage);
     if (branches) {
       const rest = steps.slice(index + 1);
       const lists = Object.entries(branches).map(([variant, own]) => ({
@@ -37,6 +38,7 @@ export function planBranch(plan: Plan, start: Draft, steps: readonly StagedStep[
       ending = { ...ending, changed: true };
     }
   }
+  plan.workspace.enter(ending.stage);
   return planOutput(plan, draft, ending);
 }
 

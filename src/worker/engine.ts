@@ -28,11 +28,14 @@ export class Engine {
     this.#instance = undefined;
     const instance = spare ?? (await instantiate(this.#module));
     instance.arena.open(job.limits.memory);
+    const workspace = new JobWorkspace(instance, job, host);
     let trapped = false;
     try {
-      return await execute(job, new JobWorkspace(instance, job, host), host);
+      return await execute(job, workspace, host);
     } catch (cause) {
       trapped = cause instanceof WebAssembly.RuntimeError;
+      if (cause instanceof PixmillError && workspace.stage > 0)
+        cause.stage ??= job.steps[workspace.stage]?.name ?? "compress";
       throw trapped ? new PixmillError("corrupt", "This file could not be decoded.", { cause }) : cause;
     } finally {
       if (!trapped && instance.arena.capacity <= LARGEST_KEPT) {
@@ -53,6 +56,7 @@ async function execute(job: Job, workspace: JobWorkspace, host: Host): Promise<J
   const draft = new Draft(plan, { view: wholeView(source, orientation) });
   const steps = job.steps.map((step, stage) => ({ ...step, stage }));
   const make = planBranch(plan, draft, steps, { origin, bare: job.output === "pixels", stage: steps.length });
+  workspace.enter(0);
   const decoding = plan.startDecoder();
   workspace.follow(decoding.picture);
   const finish = await make();

@@ -17,8 +17,8 @@ export class JobWorkspace implements Workspace {
   damaged = false;
   readonly #host: Host;
   readonly #times: number[] = [];
-  /** The index of the stage that is being planned, or that is running. */
-  #stage = 0;
+  /** The index of the stage that is being planned, or that is running. After a throw, it is where that came from. */
+  stage = 0;
   #fraction = 0;
   #pixels = 0;
   #since = performance.now();
@@ -46,29 +46,29 @@ export class JobWorkspace implements Workspace {
   }
 
   timed<Args extends unknown[], T>(work: (...args: Args) => T | Promise<T>): (...args: Args) => Promise<T> {
-    const stage = this.#stage;
+    const stage = this.stage;
     return (...args) => this.during(stage, () => work(...args));
   }
 
   /** Runs some work, and charges its time to a stage. */
   async during<T>(stage: number, work: () => T | Promise<T>): Promise<T> {
-    const outer = this.#stage;
-    if (stage !== outer) this.#enter(stage);
+    const outer = this.stage;
+    if (stage !== outer) this.enter(stage);
     const result = await work();
-    if (stage !== outer) this.#enter(outer);
+    if (stage !== outer) this.enter(outer);
     return result;
   }
 
   /** Waits without charging any stage. */
   async waitFor(turn: Promise<void> | void): Promise<void> {
-    this.#enter(this.#stage);
+    this.enter(this.stage);
     await turn;
     this.#since = performance.now();
   }
 
   /** Milliseconds spent in each stage. */
   times(): number[] {
-    this.#enter(this.#stage);
+    this.enter(this.stage);
     return Array.from(this.#times, (ms = 0) => ms);
   }
 
@@ -82,10 +82,11 @@ export class JobWorkspace implements Workspace {
     });
   }
 
-  #enter(stage: number): void {
+  /** Charges the time so far to the current stage, and moves on to another. */
+  enter(stage: number): void {
     const now = performance.now();
-    this.#times[this.#stage] = (this.#times[this.#stage] ?? 0) + now - this.#since;
+    this.#times[this.stage] = (this.#times[this.stage] ?? 0) + now - this.#since;
     this.#since = now;
-    this.#stage = stage;
+    this.stage = stage;
   }
 }

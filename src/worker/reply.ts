@@ -9,7 +9,8 @@ interface PackedError {
 }
 
 export type Thrown = { readonly error: PackedError } | { readonly other: unknown };
-export type Reply<T> = { readonly value: T } | { readonly thrown: Thrown };
+export type Reply<T> =
+  { readonly value: T } | { readonly thrown: Thrown } | { readonly list: readonly Reply<unknown>[] };
 
 /** Causes may run in a circle. */
 const MOST_CAUSES = 8;
@@ -50,7 +51,14 @@ export function unpack(thrown: Thrown): unknown {
   );
 }
 
+/** A stage that takes several items may answer with an error in the place of each. */
+export function seal(value: unknown): Reply<unknown> {
+  if (!Array.isArray(value)) return { value };
+  return { list: Array.from(value, (entry) => (entry instanceof Error ? { thrown: pack(entry) } : { value: entry })) };
+}
+
 export function open<T>(reply: Reply<T>): T {
   if ("thrown" in reply) throw unpack(reply.thrown);
-  return reply.value;
+  if ("value" in reply) return reply.value;
+  return reply.list.map((entry) => ("thrown" in entry ? unpack(entry.thrown) : open(entry))) as T;
 }

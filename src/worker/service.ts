@@ -5,7 +5,7 @@ import { parentEndpoint } from "../runtime/threads.ts";
 import { abortError, Scope } from "../scheduler/scope.ts";
 import { Engine } from "./engine.ts";
 import type { Host, Job, JobResult, Rendition } from "./job.ts";
-import { pack, type Reply } from "./reply.ts";
+import { pack, type Reply, seal } from "./reply.ts";
 
 export interface Terms {
   /** The compiled kernels, sent with a worker's first job. */
@@ -67,7 +67,7 @@ export function startService(serveStage?: StageServer): void {
   async function stage(name: string, request: unknown): Promise<Reply<unknown>> {
     scope = new Scope();
     try {
-      return { value: await serveStage?.(name, request, scope, add) };
+      return seal(await serveStage?.(name, request, scope, add));
     } catch (error) {
       return { thrown: pack(error) };
     }

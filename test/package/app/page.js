@@ -1,0 +1,3 @@
+import { mainJob } from "./job.js";
+
+globalThis.outcome = mainJob(await fetch("/photo.jpg"));

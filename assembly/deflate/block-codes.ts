@@ -71,6 +71,17 @@ function completeSparseCode(lengths: usize, symbols: u32): void {
   for (let symbol = symbols - 1; total < 2; total++, symbol--) store<u8>(lengths + symbol, 1);
 }
 
+/** Whether literals with short codes are over an eighth of the symbols. Among text and line art they seldom are. */
+function pairsAreCommon(lengths: usize): bool {
+  const shortBits = MAIN_ROOT_BITS / 2;
+  let share: u32 = 0;
+  for (let literal: u32 = 0; literal < END_OF_BLOCK; literal++) {
+    const length = <u32>load<u8>(lengths + literal);
+    if (length) share += (1 << shortBits) >> length;
+  }
+  return share > (1 << shortBits) / 8;
+}
+
 /** Where a root index holds two whole literal codes, makes its entry give both. It reads only lower entries. */
 function pairLiterals(table: usize): void {
   for (let index: i32 = (1 << MAIN_ROOT_BITS) - 1; index >= 0; index--) {
@@ -156,7 +167,7 @@ export class BlockCodes {
       return false;
     }
     if (!buildDecodingTable(main, MAIN_ROOT_BITS, lengths, MAIN_SYMBOLS, meanings)) return false;
-    pairLiterals(main);
+    if (pairsAreCommon(lengths)) pairLiterals(main);
     return true;
   }
 }

@@ -26,8 +26,8 @@ import {
 const HEADER_ROOM: u32 = 1024;
 /** The most that one turn of the symbol loop reads ahead. */
 const TURN_ROOM: u32 = 32;
-/** The most that one turn writes: some literals and the longest match, in whole vectors. */
-const OVERSHOOT: usize = 320;
+/** The most that one turn writes: some literals and the longest match, in fours of vectors. */
+const OVERSHOOT: usize = 384;
 
 enum Phase {
   StreamHeader,
@@ -223,7 +223,13 @@ function copyMatch(to: usize, end: usize, distance: u32, inflater: Inflater): vo
   const first = v128.load(to - distance);
   if (distance >= 16) {
     v128.store(to, first);
-    for (to += 16; to < end; to += 16) v128.store(to, v128.load(to - distance));
+    for (to += 16; to < end; to += 64) {
+      const from = to - distance;
+      v128.store(to, v128.load(from));
+      v128.store(to, v128.load(from, 16), 16);
+      v128.store(to, v128.load(from, 32), 32);
+      v128.store(to, v128.load(from, 48), 48);
+    }
   } else {
     const lanes = inflater.patterns + (distance << 4);
     const pattern = i8x16.swizzle(first, v128.load(lanes));
@@ -231,7 +237,12 @@ function copyMatch(to: usize, end: usize, distance: u32, inflater: Inflater): vo
     // The last lane tells how far the vector runs into a repeat that it may not finish.
     const last = <u32>load<u8>(lanes, 15);
     const step = select<u32>(16, 15 - last, last + 1 == distance);
-    for (to += step; to < end; to += step) v128.store(to, pattern);
+    for (to += step; to < end; to += step * 4) {
+      v128.store(to, pattern);
+      v128.store(to + step, pattern);
+      v128.store(to + step * 2, pattern);
+      v128.store(to + step * 3, pattern);
+    }
   }
 }
 

@@ -45,10 +45,17 @@ export function keyPngRow(to: usize, high: usize, low: usize, width: usize, high
   }
 }
 
-/** Puts a row of an interlaced pass in place, with `step` bytes from each pixel to the next. */
-export function scatterPngRow(to: usize, step: usize, from: usize, width: usize, pixelBytes: usize): void {
-  const end = from + width * pixelBytes;
-  if (step == pixelBytes) memory.copy(to, from, end - from);
-  else if (pixelBytes == 4) for (; from < end; from += 4, to += step) store<u32>(to, load<u32>(from));
-  else for (; from < end; from++, to += step) store<u8>(to, load<u8>(from));
+/** Puts a row of an interlaced pass in place. The steps are the bytes from each pixel to the next. */
+export function scatterPngRow(
+  to: usize,
+  step: usize,
+  from: usize,
+  fromStep: usize,
+  width: usize,
+  pixelBytes: usize,
+): void {
+  const end = to + width * step;
+  if (step == pixelBytes) memory.copy(to, from, end - to);
+  else if (pixelBytes == 4) for (; to < end; to += step, from += fromStep) store<u32>(to, load<u32>(from));
+  else for (; to < end; to += step, from += fromStep) store<u8>(to, load<u8>(from));
 }

@@ -31,11 +31,14 @@ function createFrameReader(picture: Picture, png: Png): (frame: PngFrame, take: 
     for (const [left, top, across, down] of PASSES) {
       if (left >= width) continue;
       const pass = { width: Math.ceil((width - left) / across), height: Math.ceil((height - top) / down) };
-      await reader.read(pass, (band) => {
+      await reader.read(pass, (band, present) => {
         for (let row = 0; row < band.rows; row++) {
           const to = whole.pointer + (top + (band.top + row) * down) * whole.stride + left * bytesPerSample;
-          const from = band.pointer + row * band.stride;
-          workspace.kernels.scatterPngRow(to, across * bytesPerSample, from, pass.width, bytesPerSample);
+          const step = across * bytesPerSample;
+          // A pixel that a damaged file lacks repeats the one from an earlier pass, to its left or above.
+          const repeats = row >= present && left + top > 0;
+          const from = repeats ? to - left * bytesPerSample - top * whole.stride : band.pointer + row * band.stride;
+          workspace.kernels.scatterPngRow(to, step, from, repeats ? step : bytesPerSample, pass.width, bytesPerSample);
         }
         return workspace.worked(pass.width * band.rows);
       });

@@ -36,12 +36,20 @@ test("no step or margin grows with quality, and every quality has steps of its o
   for (let quality = 2; quality <= 100; quality++) {
     const [lower, higher] = [quality - 1, quality].map((each) =>
       ["ycc420", "ycc"]
-        .flatMap((layout) => quantizations(each, layout))
+        .flatMap((layout) => quantizations(each, { layout, width: 800 }))
         .flatMap(({ steps, margins }) => [...steps, ...margins]),
     );
     expect(higher.every((value, i) => value >= 1 && value <= lower[i])).toBe(true);
     expect(higher).not.toEqual(lower);
   }
+});
+
+test("wide pictures have finer steps, down to a floor", () => {
+  const stepsAt = (width) => quantizations(50, { layout: "gray", width })[0].steps.reduce((sum, step) => sum + step);
+  expect(stepsAt(1500)).toBe(stepsAt(96));
+  expect(stepsAt(2000)).toBeLessThan(stepsAt(1500));
+  expect(stepsAt(3000)).toBeLessThan(stepsAt(2000));
+  expect(stepsAt(60000)).toBe(stepsAt(3000));
 });
 
 test("bytes grow with quality", async () => {

@@ -32,7 +32,7 @@ function createComponents({ workspace, planes }: Picture, tables: Quantization[]
 function encode(picture: Picture, encoding: Encoding) {
   const { workspace, shape, planes } = picture;
   const metadata = metadataSegments(encoding);
-  const tables = quantizations(encoding.quality, shape.layout);
+  const tables = quantizations(encoding.quality, shape);
   const components = createComponents(picture, tables, encoding.effort >= TRELLIS_EFFORT);
   const scans = new Scans(picture, components, scriptFor([...planes.keys()], encoding));
 

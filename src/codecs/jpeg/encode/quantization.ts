@@ -1,6 +1,6 @@
 // How coarsely each frequency is quantised. The curves were fitted on photos and screenshots, to the fewest bytes at
 // equal SSIMULACRA2 and PSNR. They are much flatter than the standard's tables, and leave the rest to a dead zone.
-import type { Layout } from "../../../image/shape.ts";
+import type { Layout, Shape } from "../../../image/shape.ts";
 
 /** Each coefficient's distance from DC, in zigzag order. A diagonal is the same from either end. */
 const FREQUENCIES = Array.from({ length: 15 }).flatMap((_, diagonal) => {
@@ -37,11 +37,18 @@ export interface Quantization {
   readonly margins: Uint8ClampedArray;
 }
 
+/**
+ * A large photo has little detail for its pixels, so its errors lie in the low frequencies, where these curves are
+ * coarser than the standard's. It needs finer steps to look as good. Width alone decides, so that a sample of a
+ * picture's strips is quantised as the whole is.
+ */
+const fineness = (width: number) => Math.min(1, Math.max(0.85, (1500 / width) ** 0.25));
+
 /** For luma, and then for chroma if there is any. */
-export function quantizations(quality: number, layout: Layout): Quantization[] {
+export function quantizations(quality: number, { layout, width }: Shape): Quantization[] {
   const scale = quality < 50 ? 50 / quality : 2 - quality / 50;
   return (CURVES[layout] ?? [LUMA]).map(({ steps, margins }) => ({
-    steps: scaled(steps, scale ** STEP_POWER),
+    steps: scaled(steps, scale ** STEP_POWER * fineness(width)),
     margins: scaled(margins, 256 * Math.min(scale, 1) ** MARGIN_POWER),
   }));
 }

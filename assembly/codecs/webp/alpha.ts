@@ -1,4 +1,5 @@
 // The alpha plane that goes with a lossy frame (RFC 9649, 2.7.1.2).
+import { isOpaque } from "../../color/alpha";
 
 const HORIZONTAL = 1;
 const VERTICAL = 2;
@@ -69,6 +70,22 @@ export function mergeAlpha(
     for (let x: u32 = 0; x < width; x += 4) {
       const alphas = i32x4.shl(i32x4.extend_low_i16x8_u(v128.load8x8_u(plane + x)), 24);
       v128.store(to + x * 4, v128.or(alphas, v128.and(v128.load(from + x * 4), i32x4.splat(0xffffff))));
+    }
+  }
+}
+
+/** Whether any pixel of these RGBA rows is less than opaque. */
+export function hasAlpha(pixels: usize, stride: usize, width: u32, rows: u32): bool {
+  for (; rows > 0; rows--, pixels += stride) if (!isOpaque(pixels, width * 4)) return true;
+  return false;
+}
+
+/** Turns the alpha of RGBA rows into grey pixels with no gap between rows: once green is subtracted, it alone is left. */
+export function alphaAsGray(to: usize, from: usize, stride: usize, width: u32, rows: u32): void {
+  for (; rows > 0; rows--, to += width * 4, from += stride) {
+    for (let offset: u32 = 0; offset < width * 4; offset += 16) {
+      const alphas = i8x16(3, 3, 3, -1, 7, 7, 7, -1, 11, 11, 11, -1, 15, 15, 15, -1);
+      v128.store(to + offset, v128.or(i8x16.swizzle(v128.load(from + offset), alphas), i32x4.splat(0xff000000)));
     }
   }
 }

@@ -1,4 +1,13 @@
 export * from "./alpha";
-export { createLosslessBits, readLosslessBits } from "./lossless/bit-reader";
-export * from "./lossless/read-pixels";
-export * from "./lossless/undo-transforms";
+export * from "./changes";
+export * from "./hidden-color";
+export { createLosslessBits, readLosslessBits } from "./lossless/decode/bit-reader";
+export * from "./lossless/decode/pixels";
+export * from "./lossless/decode/transforms";
+export * from "./lossless/encode/color-transform";
+export { createGroups, mergeGroups, regroupTiles, startRegrouping } from "./lossless/encode/groups";
+export * from "./lossless/encode/parse";
+export * from "./lossless/encode/predictor-transform";
+export { createTokens } from "./lossless/encode/tokens";
+export * from "./lossless/encode/transforms";
+export * from "./lossless/encode/write";

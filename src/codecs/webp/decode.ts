@@ -1,4 +1,3 @@
-import { toLayout } from "../../image/layout.ts";
 import { reportDamage, type Workspace } from "../../image/workspace.ts";
 import { Canvas } from "../animation/canvas.ts";
 import type { Decoding, Need } from "../codec.ts";
@@ -23,12 +22,12 @@ export function decodeWebp(workspace: Workspace, file: Webp, alpha: boolean, nee
   async function run(): Promise<void> {
     for (const frame of frames) {
       await canvas.begin(frame);
-      // No later step runs until `show`, so only this frame's decoder lies past the mark.
-      const mark = workspace.arena.used;
-      const decoding = decodeCoded(workspace, frame, false);
-      toLayout(decoding.picture, "rgba").listen(([band]) => canvas.draw(band));
-      await decoding.run();
-      workspace.arena.release(mark);
+      // No later step runs until `show`, so only this frame's decoder is freed.
+      await workspace.arena.borrow(() => {
+        const decoding = decodeCoded(workspace, frame, false);
+        decoding.picture.listen(([band]) => canvas.draw(band));
+        return decoding.run();
+      });
       await canvas.show();
     }
   }

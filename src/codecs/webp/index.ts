@@ -2,6 +2,7 @@ import { hasText } from "../../image/bytes.ts";
 import { showsThrough } from "../animation/frame.ts";
 import type { Codec } from "../codec.ts";
 import { decodeWebp } from "./decode.ts";
+import { encoder } from "./encoder.ts";
 import { readWebp } from "./read-file.ts";
 import { writeWebp } from "./write-file.ts";
 
@@ -25,4 +26,5 @@ export const webp: Codec = {
       repack: file.truncated ? undefined : ({ icc, exif }) => writeWebp({ ...file, icc, exif }),
     };
   },
+  encoder,
 };

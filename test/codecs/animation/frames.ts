@@ -1,20 +1,21 @@
 // Runs a codec on its own, and composites frames the plain way.
+import { toLayout } from "../../../src/image/layout.ts";
 import { gatherPixels } from "../../../src/image/pixels.ts";
 import { createWorkspace } from "../../support/workspace.ts";
 
 const FULL = { x: 1, y: 1 };
 
 /** A file's header, and all its frames as RGBA, one under another. */
-export async function decodeFrames(codec, bytes, { frames = undefined, ...options } = {}) {
+export async function decodeFrames(codec, bytes, { frames = undefined, chromaDensity = FULL, ...options } = {}) {
   const workspace = await createWorkspace(options);
   const source = await codec.open(bytes, workspace.limits);
   const { picture, run } = source.decode(workspace, {
     region: { left: 0, top: 0, width: source.width, height: source.height },
     density: FULL,
-    chromaDensity: FULL,
+    chromaDensity,
     frames: frames ?? source.animation?.durations.length ?? 1,
   });
-  const data = gatherPixels(picture);
+  const data = gatherPixels(toLayout(picture, "rgba"));
   await run();
   return { ...source, data, shape: picture.shape, warnings: [...workspace.warnings] };
 }

@@ -19,3 +19,6 @@ export const MAX_COPY = 4096;
 export const WINDOW = 1 << 20;
 /** Distance codes up to this name pixels nearby in two dimensions; the rest are distances, plus this. */
 export const NEARBY_CODES = 120;
+
+/** The writer's most groups of codes: one for each byte of a vector. */
+export const MAX_GROUPS = 16;

@@ -1,5 +1,8 @@
 import type { Size } from "../../../image/shape.ts";
 
+/** The bits of a tile as large as any image. */
+export const UNTILED = 14;
+
 /** The size of an image with a pixel for each tile of this one. */
 export function tilesOf({ width, height }: Size, tileBits: number): Size {
   return { width: Math.ceil(width / 2 ** tileBits), height: Math.ceil(height / 2 ** tileBits) };

@@ -11,14 +11,12 @@ import {
 import { STRIP_ROWS } from "../../../image/picture.ts";
 import type { Size } from "../../../image/shape.ts";
 import { reportDamage, type Workspace } from "../../../image/workspace.ts";
-import { packed, packingFor, tilesOf } from "./geometry.ts";
+import { packed, packingFor, tilesOf, UNTILED } from "./geometry.ts";
 
 /** The kernels look for the input's end once a row and once a code, which take at most this many bytes. */
 const overrun = (width: number) => Math.max(width * 8, 8192);
 /** Building a group's tables takes about as long as this many pixels. */
 const GROUP_WORK = 4096;
-/** One tile as large as any image. */
-const UNTILED = 14;
 
 /** Undoes a transform on some rows, and returns where it put them. */
 type Undo = (from: number, top: number, rows: number) => number;

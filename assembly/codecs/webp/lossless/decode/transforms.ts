@@ -1,5 +1,5 @@
 // The inverse transforms (RFC 9649, 3.5). Rows follow one another with no gap, and vectors may overrun the last.
-import { tilesAcross } from "./format";
+import { tilesAcross } from "../format";
 import {
   BLACK_MODE,
   greenAsRedAndBlue,
@@ -10,7 +10,7 @@ import {
   shareOfGreen,
   shareOfRed,
   TOP_MODE,
-} from "./predictors";
+} from "../predictors";
 
 /** For modes that need the pixel on the left: one at a time, in the first lane. */
 // @inline

@@ -1,9 +1,9 @@
 // Decodes an entropy-coded image (RFC 9649, 3.6): literals, copies and cached colours.
-import { entryBits, entrySymbol, lookUp } from "../../../entropy/decoding-table";
-import { allocate, create } from "../../../memory";
+import { entryBits, entrySymbol, lookUp } from "../../../../entropy/decoding-table";
+import { allocate, create } from "../../../../memory";
+import { FIRST_CACHE_SYMBOL, FIRST_LENGTH_SYMBOL, MAX_COPY, WINDOW } from "../constants";
+import { cachePixel, cachePixels, distanceOf, extraBitsOf, leastValueOf, tilesAcross } from "../format";
 import { BitReader } from "./bit-reader";
-import { FIRST_CACHE_SYMBOL, FIRST_LENGTH_SYMBOL, MAX_COPY, WINDOW } from "./constants";
-import { cachePixel, cachePixels, distanceOf, extraBitsOf, leastValueOf, tilesAcross } from "./format";
 import {
   ALPHA_TABLE,
   BLUE_TABLE,
@@ -16,7 +16,7 @@ import {
   ROOT_BITS,
   readGroup,
   VARYING_CHANNELS,
-} from "./read-codes";
+} from "./codes";
 
 @unmanaged
 class CodedImage {

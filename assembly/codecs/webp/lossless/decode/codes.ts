@@ -1,9 +1,9 @@
 // Reads a group of five prefix codes (RFC 9649, 3.7.2) into tables at fixed offsets, so that one pointer finds them all.
-import { buildDecodingTable, entrySymbol, MAX_CODE_BITS, maxTableEntries } from "../../../entropy/decoding-table";
-import { REPEAT, RUN_SYMBOLS, runExtraBits, shortestRun } from "../../../entropy/length-runs";
+import { buildDecodingTable, entrySymbol, MAX_CODE_BITS, maxTableEntries } from "../../../../entropy/decoding-table";
+import { REPEAT, RUN_SYMBOLS, runExtraBits, shortestRun } from "../../../../entropy/length-runs";
+import { DISTANCE_SYMBOLS, FIRST_CACHE_SYMBOL, MAX_CACHE_BITS } from "../constants";
+import { LENGTH_CODE_ORDER } from "../format";
 import { BitReader } from "./bit-reader";
-import { DISTANCE_SYMBOLS, FIRST_CACHE_SYMBOL, MAX_CACHE_BITS } from "./constants";
-import { LENGTH_CODE_ORDER } from "./format";
 
 export const ROOT_BITS: u32 = 10;
 export const DISTANCE_ROOT_BITS: u32 = 8;

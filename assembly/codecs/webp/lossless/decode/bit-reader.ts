@@ -1,5 +1,5 @@
-import { entryBits, entrySymbol, lookUp } from "../../../entropy/decoding-table";
-import { create } from "../../../memory";
+import { entryBits, entrySymbol, lookUp } from "../../../../entropy/decoding-table";
+import { create } from "../../../../memory";
 
 /** Reads bits least significant first. It does not stop at `end`: callers ask `overran`, and leave room until then. */
 @unmanaged

@@ -44,7 +44,7 @@ const PROPERTIES: Record<Aspect, string[]> = {
   outline: ["width", "height", "frames", "format", "type", "source"],
   tags: ["tags", "analysis"],
   pixels: ["pixels"],
-  file: ["bytes", "quality", "variants", "warnings"],
+  file: ["bytes", "size", "quality", "variants", "warnings"],
 };
 const ASPECTS = new Map<unknown, Aspect>(
   Object.entries(PROPERTIES).flatMap(([aspect, keys]) => keys.map((key) => [key, aspect as Aspect])),

@@ -5,6 +5,8 @@ import type { Rendition } from "../worker/job.ts";
 export interface Result<Value = unknown> {
   /** The finished file. Reading it throws when nothing was encoded, as after a `tag` alone. */
   bytes: Uint8Array<ArrayBuffer>;
+  /** The length of `bytes`. A result that has none has the size 0. */
+  size: number;
   type: string;
   format: string;
   width: number;
@@ -29,9 +31,6 @@ export interface Item<In = unknown, Value = unknown> extends Result<Value> {
   index: number;
   pixels: Pixels;
 }
-
-/** Whether a result has a file, so that its `bytes` can be read. */
-export const hasBytes = (result: object): boolean => Object.prototype.propertyIsEnumerable.call(result, "bytes");
 
 /** The message for each property that is not there. */
 export type Absences = Readonly<Record<string, string>>;

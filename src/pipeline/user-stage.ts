@@ -113,13 +113,25 @@ export class UserStage {
     const { name, fn, options } = this;
     const scope = new Scope();
     const stopListening = outer.onAbort((reason) => scope.abort(reason));
-    const timer = options.timeout && setTimeout(() => scope.abort(this.#timeout()), options.timeout);
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    // Time spent waiting for a turn, or for a worker, does not count against the timeout.
+    const onStart = () => {
+      for (const visit of visits) visit.onQueue(false);
+      if (options.timeout && !scope.aborted) timer = setTimeout(() => scope.abort(this.#timeout()), options.timeout);
+    };
     const batched = options.batch !== undefined;
     const attempt = visits.reduce((most, visit) => Math.max(most, visit.attempt), 0);
     const [{ item, add, pool }] = visits;
-    for (const visit of visits) visit.onQueue(false);
     try {
-      if (!fn) return await pool.serve(name, { items: visits.map(forWorker), batched, attempt }, add, scope);
+      if (!fn)
+        return await pool.serve({
+          name,
+          request: { items: visits.map(forWorker), batched, attempt },
+          add,
+          scope,
+          onStart,
+        });
+      onStart();
       const argument = batched ? visits.map((visit) => visit.item) : item;
       const work = Promise.resolve(fn(argument as never, new Context(scope, attempt, add)));
       for (const [i, visit] of visits.entries())

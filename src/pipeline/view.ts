@@ -38,6 +38,7 @@ export type Showing = "pixels" | "file" | "either";
 
 const NO_PIXELS =
   "There is no item.pixels here: only a stage between image stages has it. Give this one { pixels: true }.";
+const NO_SIZE = "There is no item.size here, because no file has been made yet. The input's is item.source.size.";
 const NOT_ENCODED =
   "There are no bytes, because nothing has been encoded. Add compress() first. The original is the input.";
 const BETWEEN =
@@ -48,10 +49,10 @@ const unread = (key: string) => [
 ];
 
 const BOTH: Absences = {};
-const ONLY_PIXELS: Absences = { bytes: BETWEEN };
+const ONLY_PIXELS: Absences = { bytes: BETWEEN, size: NO_SIZE };
 const ONLY_FILE: Absences = { pixels: NO_PIXELS };
 const NO_FILE: Absences = { bytes: NOT_ENCODED };
-const NEITHER: Absences = { ...NO_FILE, ...ONLY_FILE };
+const NEITHER: Absences = { ...NO_FILE, ...ONLY_FILE, size: NO_SIZE };
 const UNREAD: Absences = {
   ...NEITHER,
   ...Object.fromEntries(["width", "height", "format", "type", "frames", "source"].map(unread)),
@@ -71,7 +72,7 @@ export function viewOf(known: Known, showing: Showing, shared: Shared): View {
   const analysis = file?.analysis ?? known.analysis;
   const present: Record<string, unknown> = {};
 
-  if (bytes) present.bytes = bytes;
+  if (bytes) Object.assign(present, { bytes, size: bytes.length });
   if (pixels) present.pixels = pixels;
   if (outline) {
     const { type, format, width, height, frames } = file ?? outline;
@@ -92,5 +93,6 @@ export function viewOf(known: Known, showing: Showing, shared: Shared): View {
 
 export function resultOf(known: Known, shared: Shared): Result {
   const { present } = viewOf(known, "file", shared);
+  present.size ??= 0;
   return withAbsences(present, present.bytes ? BOTH : NO_FILE);
 }

@@ -1,3 +1,4 @@
+import { rgba } from "../codecs/rgba.ts";
 import { PixmillError, type StageRecord } from "../errors/pixmill-error.ts";
 import { listOf, text } from "../errors/rules.ts";
 import type { Pixels, Size } from "../image/shape.ts";
@@ -32,6 +33,9 @@ const isTag = ({ step }: Entry) => step.name === "tag";
 const encodes = ({ step }: Entry) => step.name === "compress" || step.name === "variants";
 const isPending = ({ record }: Entry) => record.attempts === 0;
 const union = (a: readonly string[], b: readonly string[]) => [...new Set([...a, ...b])];
+
+/** Pixels that were decoded for a stage still go by the format that they came in. */
+const kindOf = (format: string) => ({ format, type: format === rgba.format ? rgba.type : `image/${format}` });
 
 function sizeAfter(size: Size, { step }: Entry): Size {
   const view = operationOf(step.name).reframe?.(wholeView(size), step.options);
@@ -83,6 +87,7 @@ export class Workpiece {
     if (staysInFormat && frames > 1)
       this.#warn([`A stage replaced the ${frames} frames of an animation with a still picture.`]);
     if (!staysInFormat) this.#origin = undefined;
+    if (this.known.file?.tags.length) this.known.tags = this.known.file.tags;
     this.#input = input;
     this.#entries = this.#entries.filter(encodes);
     this.#isFinal = this.started || !this.#owesFile;
@@ -149,7 +154,7 @@ export class Workpiece {
     this.started = true;
     this.#keepFindings(result);
     this.known.pixels = { data, width, height };
-    this.known.outline = { width, height, frames: source.frames, format: origin.format, type: result.type };
+    this.known.outline = { width, height, frames: source.frames, ...kindOf(origin.format) };
     // Later stages go on from these pixels, unless that would lose frames, or the chance to keep the source's own data.
     if (source.frames > 1 || this.#entries.length === 0 || this.#entries.some(encodes)) return;
     this.#input = new Input(this.known.pixels);
@@ -189,7 +194,7 @@ export class Workpiece {
       this.#around.settings.limits,
     );
     this.#noteSource({ format, width, height, size });
-    return { format: this.#origin?.format ?? format, type, width, height, frames };
+    return { ...(this.#origin ? kindOf(this.#origin.format) : { format, type }), width, height, frames };
   }
 
   #noteSource({ format, width, height, size }: Result["source"]): void {

@@ -133,11 +133,13 @@ export class Input {
     if (from && !isBlob(from)) abandon(() => openSource(isMessage(from) ? (from.body ?? []) : from));
   }
 
-  /** Its content in a buffer of its own, to be handed to a worker. On the `last` use, what was read here is not copied. */
-  detachable(last: boolean): ImageData {
+  /** Its content in a buffer that can be handed to a worker. On the `last` use, what was read here is not copied. */
+  detachable(last: boolean, spare: ArrayBuffer | undefined): ImageData {
     const data = this.#data as ImageData;
     if (last && this.#owned) return data;
-    const copy = new Uint8Array(bytesOf(data));
+    const { length } = bytesOf(data);
+    const copy = spare && spare.byteLength >= length ? new Uint8Array(spare, 0, length) : new Uint8Array(length);
+    copy.set(bytesOf(data));
     return isPixels(data) ? { ...data, data: copy } : copy;
   }
 }

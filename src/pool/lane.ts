@@ -18,6 +18,15 @@ export interface Order {
   onProgress?(fraction: number): void;
 }
 
+/** One call of a stage that was given to `serve`. */
+export interface StageOrder {
+  readonly name: string;
+  readonly request: unknown;
+  readonly scope: Scope;
+  add(input: unknown): void;
+  onStart(): void;
+}
+
 let compiling: Promise<WebAssembly.Module> | undefined;
 
 /** The kernels are compiled once, on first need, for every pool and worker. */

@@ -9,7 +9,7 @@ import type { Scope } from "../scheduler/scope.ts";
 import type { JobResult } from "../worker/job.ts";
 import { Admission, Ticket } from "./admission.ts";
 import { bytesOf, type ImageData, type Input } from "./input.ts";
-import { InlineLane, kernels, type Order } from "./lane.ts";
+import { InlineLane, kernels, type Order, type StageOrder } from "./lane.ts";
 import { Leases } from "./leases.ts";
 import { WorkerLane } from "./worker-lane.ts";
 
@@ -123,7 +123,8 @@ export class WorkerPool implements Pool {
   }
 
   /** Runs a stage that was given to `serve`. */
-  serve(name: string, request: unknown, add: (input: unknown) => void, scope: Scope): Promise<unknown> {
+  serve(order: StageOrder): Promise<unknown> {
+    const { name, scope } = order;
     const refuse = (why: string): never => {
       throw new PixmillError(
         "invalid-option",
@@ -140,7 +141,8 @@ export class WorkerPool implements Pool {
         if (lane instanceof InlineLane) return refuse(warning as string);
         // Where death is an event, a long silence is only a long computation. The stage's `timeout` bounds that.
         const maxSilence = this.#options.maxSilence ?? (lane.reportsDeath ? Infinity : USER_SILENCE);
-        return lane.stage(name, request, add, scope, maxSilence);
+        order.onStart();
+        return lane.stage(order, maxSilence);
       });
     });
   }
@@ -180,6 +182,7 @@ export class WorkerPool implements Pool {
     try {
       const isReady = seat.lane instanceof WorkerLane ? seat.lane.started && !seat.lane.dead : seat.lane;
       if (!isReady) await this.#fill(seat, scope, meanwhile);
+      scope.throwIfAborted();
       return await work(seat.lane as WorkerLane | InlineLane, seat.warning);
     } finally {
       this.#idle.push(seat);

@@ -7,7 +7,7 @@ import { open, type Reply } from "../worker/reply.ts";
 import type { Client, Service } from "../worker/service.ts";
 import type { Ticket } from "./admission.ts";
 import { bytesOf } from "./input.ts";
-import { kernels, type Order } from "./lane.ts";
+import { kernels, type Order, type StageOrder } from "./lane.ts";
 
 /** How long aborted work has to stop by itself, before its worker is terminated. */
 const GRACE_MS = 100;
@@ -22,6 +22,8 @@ export class WorkerLane {
   readonly #ready: Promise<void>;
   /** Who hears the worker's calls during the present work. */
   #client: Partial<Client> = {};
+  /** The buffer that carried the last input. Filling it again is several times quicker than touching new pages. */
+  #spare: ArrayBuffer | undefined;
   #hasKernels = false;
   #unanswered = 0;
   started = false;
@@ -64,14 +66,18 @@ export class WorkerLane {
   async run({ input, job, scope, last, onProgress }: Order, ticket: Ticket, maxSilence: number): Promise<JobResult> {
     const module = this.#hasKernels ? undefined : await kernels();
     scope.throwIfAborted();
-    const data = input.detachable(last);
+    const data = input.detachable(last, this.#spare);
+    this.#spare = undefined;
     const sent = transfer({ ...job, input: data }, [bytesOf(data).buffer as ArrayBuffer]);
     const reply = this.#service.run(sent, { module, allowance: ticket.planBytes, watched: onProgress !== undefined });
     this.#hasKernels = true;
-    return this.#attend(reply, { reserve: (bytes) => ticket.reserve(bytes), progress: onProgress }, scope, maxSilence);
+    const client = { reserve: (bytes: number) => ticket.reserve(bytes), progress: onProgress };
+    const { result, spare } = await this.#attend(reply, client, scope, maxSilence);
+    this.#spare = spare;
+    return result;
   }
 
-  stage(name: string, request: unknown, add: Client["add"], scope: Scope, maxSilence: number): Promise<unknown> {
+  stage({ name, request, add, scope }: StageOrder, maxSilence: number): Promise<unknown> {
     return this.#attend(this.#service.stage(name, request), { add }, scope, maxSilence);
   }
 

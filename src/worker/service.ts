@@ -16,9 +16,17 @@ export interface Terms {
   readonly watched: boolean;
 }
 
+export interface Finished {
+  readonly result: JobResult;
+  /** The buffer that the input came in, for the next one. */
+  readonly spare?: ArrayBuffer;
+}
+
+const LARGEST_SPARE = 16 * 2 ** 20;
+
 /** What the pool may ask of a worker. It asks for one job or stage at a time. */
 export interface Service {
-  run(job: Job, terms: Terms): Promise<Reply<JobResult>>;
+  run(job: Job, terms: Terms): Promise<Reply<Finished>>;
   stage(name: string, request: unknown): Promise<Reply<unknown>>;
   abort(): void;
   ping(): void;
@@ -45,7 +53,7 @@ export function startService(serveStage?: StageServer): void {
   let engine: Engine;
   let scope = new Scope();
 
-  async function run(job: Job, { module, allowance, watched }: Terms): Promise<Reply<JobResult>> {
+  async function run(job: Job, { module, allowance, watched }: Terms): Promise<Reply<Finished>> {
     if (module) engine = new Engine(module);
     scope = new Scope();
     const host: Host = {
@@ -58,7 +66,10 @@ export function startService(serveStage?: StageServer): void {
     };
     try {
       const result = await engine.run(job, host);
-      return transfer({ value: result }, [...new Set(buffersOf(result))]);
+      const buffers = new Set(buffersOf(result));
+      const buffer = ("width" in job.input ? job.input.data : job.input).buffer as ArrayBuffer;
+      const spare = buffer.byteLength <= LARGEST_SPARE && !buffers.has(buffer) ? buffer : undefined;
+      return transfer({ value: { result, spare } }, spare ? [...buffers, spare] : [...buffers]);
     } catch (error) {
       return { thrown: pack(error) };
     }
@@ -66,8 +77,17 @@ export function startService(serveStage?: StageServer): void {
 
   async function stage(name: string, request: unknown): Promise<Reply<unknown>> {
     scope = new Scope();
+    let refusal: unknown;
+    // The pool answers calls in order, so its answer to the last stands for them all.
+    let adding: Promise<unknown> | undefined;
+    const addLater = (input: unknown) => {
+      adding = add(input).catch((error) => (refusal ??= error));
+    };
     try {
-      return seal(await serveStage?.(name, request, scope, add));
+      const output = await serveStage?.(name, request, scope, addLater);
+      await adding;
+      if (refusal) throw refusal;
+      return seal(output);
     } catch (error) {
       return { thrown: pack(error) };
     }

@@ -51,7 +51,16 @@ describe.each([
     const result = await half.run(new File([jpeg], "a.jpg"), { ...where, meta: { id: 7 } });
     await half.sepia().run(png, where);
     expect(result).toEqual({
-      ...{ bytes: expected, type: "image/jpeg", format: "jpeg", width: 60, height: 40, frames: 1, quality: 80 },
+      ...{
+        bytes: expected,
+        size: expected.length,
+        type: "image/jpeg",
+        format: "jpeg",
+        width: 60,
+        height: 40,
+        frames: 1,
+        quality: 80,
+      },
       source: { format: "jpeg", width: 120, height: 80, size: jpeg.length, name: "a.jpg" },
       ...{ tags: [], variants: {}, warnings: [], meta: { id: 7 }, stages: expect.any(Array) },
     });
@@ -201,7 +210,12 @@ test("an onProgress that throws fails its item", async () => {
 describe("tag", () => {
   test("alone encodes nothing, and there are no bytes to save by mistake", async () => {
     const result = await pipeline().tag().run(sideways, inline);
-    expect({ ...result }).toMatchObject({ width: 80, height: 120, tags: expect.arrayContaining(["portrait"]) });
+    expect({ ...result }).toMatchObject({
+      size: 0,
+      width: 80,
+      height: 120,
+      tags: expect.arrayContaining(["portrait"]),
+    });
     expect(trailOf(result)).toEqual(["tag done 1"]);
     expect(() => result.bytes).toThrow("Add compress()");
   });

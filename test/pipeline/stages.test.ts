@@ -15,7 +15,7 @@ describe("what a stage sees", () => {
     const download = (item) => ({ image: new Response(jpeg), meta: { at: seen.push(item) } });
     const result = await pipeline().stage("download", download).resize({ width: 60 }).run("a.jpg", inline);
     expect(seen[0]).toMatchObject({ input: "a.jpg", index: 0, stages: [] });
-    for (const key of ["bytes", "pixels", "width"]) expect(() => seen[0][key]).toThrow("There");
+    for (const key of ["bytes", "size", "pixels", "width"]) expect(() => seen[0][key]).toThrow("There");
     expect(result).toMatchObject({ width: 60, source: { width: 120 }, meta: { at: 1 } });
   });
 
@@ -105,8 +105,12 @@ describe("what a stage returns", () => {
   });
 
   test("a file after the last image stage is the result as it is", async () => {
-    const result = await half.stage("sign", () => ({ image: new Blob([png]) })).run(jpeg, inline);
+    const result = await half
+      .tag()
+      .stage("sign", () => ({ image: new Blob([png]) }))
+      .run(jpeg, inline);
     expect(result).toMatchObject({ bytes: new Uint8Array(png), format: "png", width: 120, source: { format: "jpeg" } });
+    expect(result.tags).toContain("landscape");
   });
 
   test("values feed the next stage and meta adds up, with no WebAssembly", async () => {

@@ -68,6 +68,7 @@ export function testWorkers(startWorker, startMissingWorker) {
       { value: 2 },
       { value: 1 },
     ]);
+    await expect(pipeline().stage("halve").run(4, { pool })).rejects.toThrow("Use map([input])");
     const grouped = pipeline().stage("odd", { batch: { size: 2, wait: 60_000 } });
     expect(await outcomesOf(grouped.map([1, 2], { pool }))).toMatchObject([{ value: 2 }, { cause: { code: "EEVEN" } }]);
   });
@@ -88,6 +89,13 @@ export function testWorkers(startWorker, startMissingWorker) {
     await expect(half.stage("bytes").compress().run(small, { pool })).rejects.toThrow("sees item.pixels");
     await expect(pipeline().stage("missing").run(0, { pool })).rejects.toThrow('no stage "missing"');
     await expect(pipeline().stage("fail").run(0)).rejects.toThrow("createPool({ createWorker })");
+  });
+
+  test("waiting for a worker does not count against a stage's timeout", async () => {
+    const { pool } = poolOf();
+    const first = pipeline().stage("wait", { timeout: 1000, onError: "skip" }).run(0, { pool });
+    expect((await pipeline().stage("halve", { timeout: 900 }).run(1, { pool })).value).toBe(1);
+    await first;
   });
 
   test("a stage that will not stop loses its worker", async () => {

@@ -79,7 +79,7 @@ async function examine({ name, bytes }, kind) {
 }
 
 async function overhead(photos) {
-  const plain = pipeline().resize({ width: SIDE, height: SIDE }).compress();
+  const plain = pipeline().resize({ width: SIDE, height: SIDE }).compress({ format: "jpeg" });
   const jobs = [plain, plain.tag()];
   const totals = [0, 0];
   for (const { bytes } of photos) {

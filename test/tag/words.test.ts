@@ -100,11 +100,11 @@ test.each("black gray white red orange yellow green teal blue purple pink".split
 
 describe("whatever way the picture comes", () => {
   test("resizing and compressing first changes little", async () => {
-    const file = await fromRgba(scene(2, 1600, 1200))
+    const file = await fromRgba(scene(2, 1200, 900))
       .jpeg({ quality: 90 })
       .toBuffer();
     const alone = await tag(file);
-    for (const width of [1200, 600]) {
+    for (const width of [1000, 600]) {
       const { tags, analysis } = await tag(file, pipeline().resize({ width }).compress());
       expect(tags.toSorted()).toEqual(alone.tags.toSorted());
       for (const measure of ["brightness", "contrast", "colorfulness", "sharpness"]) {

@@ -80,7 +80,7 @@ export function analyze(source: Picture, { sample = false }, observed: Observed)
       flatness: rounded(flatness),
       thumbhash: toBase64(thumbHashOf(terms, observed, transparent)),
       placeholder: await placeholder(),
-      hash: hashOf(terms),
+      hash: hashOf(terms, all),
     };
     return { tags: tagsOf(analysis, { ...observed, swatches, transparent }), analysis, sample: pixels };
   };

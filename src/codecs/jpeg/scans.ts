@@ -82,3 +82,15 @@ export function listScans(bytes: Uint8Array, frame: Frame, first: Scan, limits: 
   });
   return { scans, whole, ended };
 }
+
+/** The scans that decoding takes, when each component is wanted only up to some place in the coded order. */
+export function scansReaching(scans: readonly Scan[], lastPlaces: readonly number[]): Scan[] {
+  const reach = [...lastPlaces];
+  const isNeeded = ({ kind, members: [{ index }], first, last }: Scan) => {
+    if (first > reach[index]) return false;
+    // A refinement cannot be read without knowing which coefficients in all its band are zero.
+    if (kind === AC_REFINEMENT) reach[index] = Math.max(reach[index], last);
+    return true;
+  };
+  return [...scans].reverse().filter(isNeeded).reverse();
+}

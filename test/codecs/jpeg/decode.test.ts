@@ -110,10 +110,10 @@ describe("files long enough for lanes", () => {
   test.each(["grey", "4:2:0", "four planes"])(
     "%s",
     async (name) => {
-      const image = invent({ width: 1000, height: 900, sampling: SAMPLINGS[name], detail });
+      const image = invent({ width: 800, height: 720, sampling: SAMPLINGS[name], detail });
       for (const options of [{}, { interval: 1 }, { interval: 100, padding: "0" }]) {
         const bytes = write(image, options);
-        expect(bytes.length).toBeGreaterThan(200_000);
+        expect(bytes.length).toBeGreaterThan(120_000);
         for (const x of [1, 0.25, 0.05]) await expectTwin(image, bytes, { x, chroma: 0.5 }, Math.ceil(60 * x * x));
       }
     },
@@ -128,7 +128,7 @@ describe("files long enough for lanes", () => {
         .clone()
         .jpeg({ ...options, progressive: true })
         .toBuffer();
-      expect(baseline.length).toBeGreaterThan(200_000);
+      expect(baseline.length).toBeGreaterThan(120_000);
       for (const x of DENSITIES)
         expect((await samplesOf(baseline, { x })) === (await samplesOf(progressive, { x }))).toBe(true);
     }

@@ -90,6 +90,11 @@ export function jpegBlockBytes(component: Component): i32 {
   return component.blockBytes;
 }
 
+/** The last place in the coded order that is kept. */
+export function lastJpegPlace(component: Component): i32 {
+  return 63 - <i32>clz(component.kept);
+}
+
 /** The transform works in sixteenths. */
 export const FRACTION_BITS = 4;
 

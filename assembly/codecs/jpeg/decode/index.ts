@@ -1,4 +1,4 @@
-export { createJpegBlockFormat, jpegBlockBytes, setJpegQuantizers } from "./component";
+export { createJpegBlockFormat, jpegBlockBytes, lastJpegPlace, setJpegQuantizers } from "./component";
 export { buildJpegTable, createJpegTable } from "./huffman";
 export { createJpegLanes } from "./lanes";
 export { createJpegReader, feedJpegReader, unreadJpegBytes } from "./reader";

@@ -1,8 +1,10 @@
 // Takes a scan through one row of MCUs: restart markers, running out of input, and damage.
+
+import { decodeBands } from "./bands";
 import { AC_FIRST, AC_REFINEMENT, DAMAGED, NEEDS_INPUT, ROW_DONE } from "./constants";
-import { decodeBands, refineBands } from "./progressive";
 import { MCU_BITS, RESTART_BITS } from "./reader";
 import { dropRecords, hasRecords, takeMcus } from "./records";
+import { refineBands } from "./refinement";
 import { Scan } from "./scan";
 import { decodeMcus } from "./sequential";
 

@@ -4,6 +4,7 @@ import { Component } from "./component";
 import { MAX_BLOCKS_IN_MCU } from "./constants";
 import { Lanes } from "./lanes";
 import { Reader } from "./reader";
+import { createZeroList } from "./refinement";
 
 /** One of the blocks in each MCU. */
 @unmanaged
@@ -43,6 +44,7 @@ export class Scan {
   restartNumber: i32;
   /** Blocks that an end-of-band symbol has yet to cover. */
   emptyBlocks: i32;
+  zeroList: usize;
   /** Set from damage until the next restart marker. Meanwhile blocks are left as they are. */
   lost: bool;
 
@@ -51,10 +53,11 @@ export class Scan {
   }
 }
 
-export function createJpegScan(reader: Reader): Scan {
+export function createJpegScan(reader: Reader, progressive: bool): Scan {
   const scan = create<Scan>();
   scan.reader = reader;
   scan.units = allocate(MAX_BLOCKS_IN_MCU * offsetof<Unit>());
+  if (progressive) scan.zeroList = createZeroList();
   return scan;
 }
 

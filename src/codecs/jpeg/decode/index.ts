@@ -4,7 +4,7 @@ import type { Workspace } from "../../../image/workspace.ts";
 import type { Decoding, Need } from "../../codec.ts";
 import { blocksInMcu } from "../frame.ts";
 import type { JpegHeader } from "../header.ts";
-import { isOnlyScan, listScans } from "../scans.ts";
+import { isOnlyScan, listScans, scansReaching } from "../scans.ts";
 import { allocatePlanes, allocateRow } from "./coefficients.ts";
 import { blockSizes, shapeOf } from "./scale.ts";
 import { ScanDecoder } from "./scan-decoder.ts";
@@ -46,9 +46,10 @@ function gathered(picture: Picture, header: JpegHeader, sizes: Size[], region: R
   const blocks = allocatePlanes(workspace, frame, sizes, held);
   const decoder = new ScanDecoder(workspace, header, blocks);
   const write = stripWriter(picture, frame, blocks, region);
+  const lastPlaces = blocks.map(({ handle }) => workspace.kernels.lastJpegPlace(handle));
   return async () => {
     if (!whole) decoder.reportDamage(true);
-    for (const scan of scans) {
+    for (const scan of ended ? scansReaching(scans, lastPlaces) : scans) {
       const { columns, rows, rowsPerMcu } = decoder.start(scan);
       for (let row = 0; row < Math.min(rows, held * rowsPerMcu); row++) {
         decoder.row();

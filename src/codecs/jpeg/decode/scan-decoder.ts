@@ -61,7 +61,7 @@ export class ScanDecoder {
     this.#capacity = Math.min(WINDOW_BYTES, header.bytes.length);
     this.#input = arena.allocate(Math.max(this.#capacity, MAX_TABLE_BYTES));
     this.#reader = kernels.createJpegReader(this.#input, this.#capacity);
-    this.#scan = kernels.createJpegScan(this.#reader);
+    this.#scan = kernels.createJpegScan(this.#reader, header.frame.progressive);
     const tables = blocks.length * (header.frame.progressive ? 1 : 2);
     this.#tables = Array.from({ length: tables }, () => kernels.createJpegTable());
     this.#lanes = lanesFor(workspace, header, blocks);

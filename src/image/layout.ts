@@ -9,6 +9,8 @@ import { isYcc, type Layout } from "./shape.ts";
 export function toLayout(source: Picture, layout: Layout): Picture {
   const from = source.shape.layout;
   if (from === layout || (isYcc(from) && isYcc(layout))) return resampleWhole(source, source.shape, "area", layout);
+  // Browsers repeat chroma, and do not interpolate it, when a row has only two samples.
+  if (layout === "rgba" && from === "ycc420" && source.shape.width <= 4) return interleave(source);
   if (layout === "rgba") return interleave(toLayout(source, isYcc(from) ? "ycc" : from));
   return separate(toLayout(source, "rgba"), layout);
 }

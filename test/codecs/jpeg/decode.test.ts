@@ -51,6 +51,7 @@ describe("against sharp", () => {
   test.each(kinds)("a photo saved with %o", async (options) => {
     for (const [width, height] of [
       [1, 1],
+      [3, 3],
       [7, 9],
       [16, 16],
       [33, 17],

@@ -8,7 +8,7 @@ import { END_OF_BLOCK, INVALID, lengthOf, lookUp, runOf, valueIn } from "./huffm
 import { peek } from "./reader";
 import { Scan } from "./scan";
 
-const EACH_BYTE: u64 = 0x0101010101010101;
+const EACH_BYTE: u64 = u64.MAX_VALUE / 0xff;
 /** The list follows a table that has, for each byte, the places of its set bits. */
 const LIST = 256 * 8;
 /** The most corrections that one `peek` holds between two symbols, each of at most 17 bits if it is valid. */

@@ -1,18 +1,9 @@
 // Inflates a zlib stream (RFC 1950 and 1951) that comes in pieces, into a window that slides.
-import { entryCodeBits, entrySymbol, followLink, LINK, rootEntry } from "../entropy/decoding-table";
 import { allocate, create } from "../memory";
 import { EMPTY_ADLER, updateAdler } from "./adler";
 import { DYNAMIC_BLOCK, FIXED_BLOCK, STORED_BLOCK, WINDOW } from "./alphabets";
-import {
-  BitCursor,
-  BlockCodes,
-  DISTANCE_ROOT_BITS,
-  LITERAL_SHIFT,
-  LITERALS,
-  MAIN_ROOT_BITS,
-  MAIN_TABLE,
-  STOP,
-} from "./block-codes";
+import { BitCursor, BlockCodes } from "./block-codes";
+import { decodeSymbols, OVERSHOOT, TURN_ROOM } from "./decode-symbols";
 import {
   INFLATE_CUT_SHORT,
   INFLATE_DAMAGED,
@@ -21,52 +12,10 @@ import {
   INFLATE_READY,
   INFLATE_WRONG_CHECKSUM,
 } from "./inflate-status";
+import { Inflater, Phase } from "./inflater";
 
 /** No header is begun with less input than this, unless no more will come. */
 const HEADER_ROOM: u32 = 1024;
-/** The most that one turn of the symbol loop reads ahead. */
-const TURN_ROOM: u32 = 32;
-/** The most that one turn writes: some literals and the longest match, in fours of vectors. */
-const OVERSHOOT: usize = 384;
-
-enum Phase {
-  StreamHeader,
-  BlockHeader,
-  Stored,
-  Symbols,
-  Checksum,
-}
-
-@unmanaged
-class Inflater {
-  input: BitCursor;
-  inputBytes: u32;
-  inputIsOver: bool;
-  codes: BlockCodes;
-  /** For each distance under 16, the lanes that repeat so many bytes across a vector. */
-  patterns: usize;
-
-  /** In order: the oldest byte that a match may copy, the first not yet taken, and the next to be written. */
-  window: usize;
-  unread: usize;
-  output: usize;
-  windowEnd: usize;
-
-  phase: Phase;
-  isLastBlock: bool;
-  storedLeft: u32;
-  adler: u32;
-  /** Why it stopped for good, or `INFLATE_READY`. */
-  outcome: i32;
-
-  @inline get bytesLeft(): i32 {
-    return this.inputBytes - ((this.input.position + 7) >> 3);
-  }
-
-  @inline endBlock(): void {
-    this.phase = this.isLastBlock ? Phase.Checksum : Phase.BlockHeader;
-  }
-}
 
 /** `mostInput` bounds each piece that is fed, and `mostOutput` each request. */
 export function createInflater(mostInput: usize, mostOutput: usize): usize {
@@ -112,6 +61,14 @@ export function feedInflater(state: usize, bytes: u32, isLast: bool): void {
 export function inflatedBytes(state: usize): usize {
   const inflater = changetype<Inflater>(state);
   return inflater.output - inflater.unread;
+}
+
+/** How many blocks were begun since this was last asked. Each takes time, however little it holds. */
+export function takeBlockCount(state: usize): u32 {
+  const inflater = changetype<Inflater>(state);
+  const blocks = inflater.blocks;
+  inflater.blocks = 0;
+  return blocks;
 }
 
 /** Where the next bytes are. They stay there until `inflate` is called again. */
@@ -172,6 +129,7 @@ function readStreamHeader(inflater: Inflater): i32 {
 
 function readBlockHeader(inflater: Inflater): i32 {
   const input = inflater.input;
+  inflater.blocks++;
   inflater.isLastBlock = input.take(1) != 0;
   const kind = input.take(2);
   if (kind == STORED_BLOCK) {
@@ -203,129 +161,4 @@ function readChecksum(inflater: Inflater): i32 {
   if (inflater.bytesLeft < 4) return INFLATE_ENDED;
   const stated = bswap(load<u32>(input.bytes + (input.position >> 3)));
   return stated == inflater.adler ? INFLATE_ENDED : INFLATE_WRONG_CHECKSUM;
-}
-
-/** A length's or a distance's base, and the extra bits after its code. */
-// @inline
-function entryValue(entry: u32, bits: u64): u32 {
-  return entrySymbol(entry) + ((<u32>bits & ~(-1 << entry)) >> entryCodeBits(entry));
-}
-
-/** Writes one literal or two, and returns the place after them. */
-// @inline
-function putLiterals(output: usize, entry: u32): usize {
-  store<u16>(output, entrySymbol(entry));
-  return output + ((entry & LITERALS) >> LITERAL_SHIFT);
-}
-
-// @inline
-function copyMatch(to: usize, end: usize, distance: u32, inflater: Inflater): void {
-  const first = v128.load(to - distance);
-  if (distance >= 16) {
-    v128.store(to, first);
-    for (to += 16; to < end; to += 64) {
-      const from = to - distance;
-      v128.store(to, v128.load(from));
-      v128.store(to, v128.load(from, 16), 16);
-      v128.store(to, v128.load(from, 32), 32);
-      v128.store(to, v128.load(from, 48), 48);
-    }
-  } else {
-    const lanes = inflater.patterns + (distance << 4);
-    const pattern = i8x16.swizzle(first, v128.load(lanes));
-    v128.store(to, pattern);
-    // The last lane tells how far the vector runs into a repeat that it may not finish.
-    const last = <u32>load<u8>(lanes, 15);
-    const step = select<u32>(16, 15 - last, last + 1 == distance);
-    for (to += step; to < end; to += step * 4) {
-      v128.store(to, pattern);
-      v128.store(to + step, pattern);
-      v128.store(to + step * 2, pattern);
-      v128.store(to + step * 3, pattern);
-    }
-  }
-}
-
-/**
- * The hot loop. A refill leaves all 64 bits valid and at least 56 counted, which is enough for three entries of
- * literals or one match, and for looking up the next entry before the next refill. Only the low six bits of `count`
- * mean anything, so whole entries are subtracted from it.
- */
-function decodeSymbols(inflater: Inflater, goal: usize): i32 {
-  const input = inflater.input;
-  const tables = inflater.codes.tables;
-  const inputGoal = input.bytes + inflater.inputBytes - TURN_ROOM / 2;
-  let output = inflater.output;
-  let status = INFLATE_READY;
-  let at = input.bytes + (input.position >> 3);
-  let bits = load<u64>(at) >> (input.position & 7);
-  let count = 56 - (input.position & 7);
-  at += 7;
-  let entry = rootEntry(tables + MAIN_TABLE, MAIN_ROOT_BITS, bits);
-
-  do {
-    bits |= load<u64>(at) << count;
-    at += (~count & 63) >> 3;
-    count |= 56;
-
-    if (entry & LITERALS) {
-      bits >>= entry;
-      count -= entry;
-      output = putLiterals(output, entry);
-      entry = rootEntry(tables + MAIN_TABLE, MAIN_ROOT_BITS, bits);
-      if (entry & LITERALS) {
-        bits >>= entry;
-        count -= entry;
-        output = putLiterals(output, entry);
-        entry = rootEntry(tables + MAIN_TABLE, MAIN_ROOT_BITS, bits);
-        if (entry & LITERALS) {
-          bits >>= entry;
-          count -= entry;
-          output = putLiterals(output, entry);
-          entry = rootEntry(tables + MAIN_TABLE, MAIN_ROOT_BITS, bits);
-          continue;
-        }
-      }
-      bits |= load<u64>(at) << count;
-      at += (~count & 63) >> 3;
-      count |= 56;
-    }
-
-    if (entry & (LINK | STOP)) {
-      if (entry & LINK) entry = followLink(tables + MAIN_TABLE, MAIN_ROOT_BITS, bits, entry);
-      if (entry & LITERALS) {
-        bits >>= entry;
-        count -= entry;
-        output = putLiterals(output, entry);
-        entry = rootEntry(tables + MAIN_TABLE, MAIN_ROOT_BITS, bits);
-        continue;
-      }
-      if (entry & STOP) {
-        count -= entry;
-        if (entrySymbol(entry)) status = INFLATE_DAMAGED;
-        inflater.endBlock();
-        break;
-      }
-    }
-
-    const length = entryValue(entry, bits);
-    bits >>= entry;
-    count -= entry;
-    entry = rootEntry(tables, DISTANCE_ROOT_BITS, bits);
-    if (entry & LINK) entry = followLink(tables, DISTANCE_ROOT_BITS, bits, entry);
-    const distance = entryValue(entry, bits);
-    bits >>= entry;
-    count -= entry;
-    if (entry & STOP || output - inflater.window < distance) {
-      status = INFLATE_DAMAGED;
-      break;
-    }
-    entry = rootEntry(tables + MAIN_TABLE, MAIN_ROOT_BITS, bits);
-    copyMatch(output, output + length, distance, inflater);
-    output += length;
-  } while (output < goal && at < inputGoal);
-
-  input.position = <u32>((at - input.bytes) << 3) - (count & 63);
-  inflater.output = output;
-  return status;
 }

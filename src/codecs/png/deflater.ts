@@ -3,8 +3,8 @@ import type { Workspace } from "../../image/workspace.ts";
 import type { Effort } from "./efforts.ts";
 
 /** About how many comparisons a kernel call may make at worst, and how many count as a pixel's work. */
-const CALL_STEPS = 2 ** 21;
-const STEPS_PER_PIXEL = 32;
+const CALL_STEPS = 2 ** 20;
+const STEPS_PER_PIXEL = 16;
 
 /** Takes a part of the stream, which lasts until it returns. */
 type Drain = (pointer: number, length: number) => void;
@@ -37,11 +37,11 @@ export class Deflater {
   /** `fill` puts the bytes in the place that it is given. */
   write(bytes: number, fill: (pointer: number) => void): Promise<void> {
     fill(this.#workspace.kernels.deflaterInlet(this.#state, bytes));
-    return this.#catchUp(false);
+    return this.#catchUp(bytes, false);
   }
 
   async finish(): Promise<void> {
-    await this.#catchUp(true);
+    await this.#catchUp(0, true);
     this.#drain(this.#output, this.#workspace.kernels.finishDeflater(this.#state));
   }
 
@@ -58,13 +58,14 @@ export class Deflater {
     return concat(parts);
   }
 
-  async #catchUp(isOver: boolean): Promise<void> {
-    const bytes = Math.ceil(CALL_STEPS / (this.#effort.depth + 8));
+  async #catchUp(waiting: number, isOver: boolean): Promise<void> {
+    const stepsPerByte = this.#effort.depth + 4;
+    const bytes = Math.ceil(CALL_STEPS / stepsPerByte);
     for (;;) {
       const length = this.#workspace.kernels.deflate(this.#state, bytes, isOver);
       if (length < 0) return;
       if (length > 0) this.#drain(this.#output, length);
-      await this.#workspace.worked(CALL_STEPS / STEPS_PER_PIXEL);
+      await this.#workspace.worked((Math.min(bytes, waiting) * stepsPerByte) / STEPS_PER_PIXEL);
     }
   }
 }

@@ -10,8 +10,8 @@ import { type Chunk, chunksOf, crcOf, createCrc, HEAD, statedCrc, TAIL } from ".
 import { type Damage, type DataChunks, damaged } from "./structure.ts";
 
 const PIECE = 32768;
-/** A byte of input can cost as much time as this many pixels, if it is all block headers. */
-const WORK_PER_BYTE = 4;
+/** Building a block's tables takes about as long as this many pixels. */
+const BLOCK_WORK = 500;
 
 /** Inflates the data of a file's IDAT or fdAT chunks, a piece at a time, and verifies both kinds of checksum. */
 export class ImageData {
@@ -69,10 +69,11 @@ export class ImageData {
   }
 
   async #inflate(bytes: number): Promise<number> {
+    const { kernels } = this.#workspace;
     for (;;) {
-      const status = this.#workspace.kernels.inflate(this.#inflater, bytes);
+      const status = kernels.inflate(this.#inflater, bytes);
       if (status !== INFLATE_NEEDS_INPUT) return status;
-      await this.#workspace.worked(PIECE * WORK_PER_BYTE);
+      await this.#workspace.worked(PIECE / 8 + kernels.takeBlockCount(this.#inflater) * BLOCK_WORK);
       this.#feeding.next();
     }
   }

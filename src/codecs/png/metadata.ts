@@ -1,4 +1,5 @@
 // The iCCP and eXIf chunks.
+import { PixmillError } from "../../errors/pixmill-error.ts";
 import { ascii, concat, dataView, hasText } from "../../image/bytes.ts";
 import { enforce, type Limits } from "../../image/limits.ts";
 import type { Metadata } from "../codec.ts";
@@ -7,38 +8,51 @@ import type { Png } from "./structure.ts";
 
 /** A browser inflates all of a piece at once, to as much as a thousand times its size. */
 const PIECE = 4096;
+/** How much is inflated before a profile's stated length is held against it. */
+const LEEWAY = 2 ** 19;
 const LONGEST_STORED_BLOCK = 65535;
 const PICTURE_CHUNKS = new Set(["PLTE", "tRNS", "IDAT", "acTL", "fcTL", "fdAT"]);
 
-/** Gives nothing for a damaged profile. */
-async function inflateProfile(data: Uint8Array, limits: Limits): Promise<Uint8Array | undefined> {
-  // After the profile's name, its terminator, and the compression method.
-  let offset = data.indexOf(0) + 2;
+/** Gives the inflated bytes in parts, and then `undefined` if the stream is damaged. */
+async function* inflate(deflated: Uint8Array): AsyncGenerator<Uint8Array | undefined> {
+  let offset = 0;
   const pieces = new ReadableStream<BufferSource>({
     pull(controller) {
-      if (offset >= data.length) return controller.close();
-      controller.enqueue(new Uint8Array(data.subarray(offset, offset + PIECE)));
+      if (offset >= deflated.length) return controller.close();
+      controller.enqueue(new Uint8Array(deflated.subarray(offset, offset + PIECE)));
       offset += PIECE;
     },
   });
   const reader = pieces.pipeThrough(new DecompressionStream("deflate")).getReader();
+  try {
+    for (let part = await reader.read(); !part.done; part = await reader.read()) yield part.value;
+  } catch {
+    yield;
+  } finally {
+    reader.cancel().catch(() => {});
+  }
+}
+
+/** Gives nothing for a damaged profile. One starts with its own length, which gives a bomb away early. */
+async function readProfile(data: Uint8Array, limits: Limits): Promise<Uint8Array | undefined> {
   const parts: Uint8Array[] = [];
   let length = 0;
-  try {
-    while (length <= limits.metadataBytes) {
-      const { value } = await reader.read();
-      if (!value) return concat(parts);
-      parts.push(value);
-      length += value.length;
+  let stated: number | undefined;
+  // The stream follows the profile's name, its terminator, and the compression method.
+  for await (const part of inflate(data.subarray(data.indexOf(0) + 2))) {
+    // Browsers fail on bytes after the stream's end, when the profile is already whole.
+    if (!part) return length === stated ? concat(parts) : undefined;
+    parts.push(part);
+    length += part.length;
+    if (length >= 4) stated ??= dataView(concat(parts)).getUint32(0);
+    const expected = length > LEEWAY ? Math.max(length, stated ?? 0) : length;
+    enforce(limits, "metadataBytes", expected, `This PNG has a profile of ${expected} bytes or more`);
+    if (length > (stated ?? 0) + LEEWAY) {
+      const message = `This PNG's profile inflates far past the ${stated} bytes that it states.`;
+      throw new PixmillError("too-large", `${message} Save the picture again without it.`);
     }
-    await reader.cancel();
-  } catch {
-    // Some runtimes fail on bytes after the stream's end. A profile starts with its length, which tells if it is whole.
-    const profile = concat(parts);
-    if (length <= limits.metadataBytes)
-      return length > 4 && dataView(profile).getUint32(0) === length ? profile : undefined;
   }
-  enforce(limits, "metadataBytes", length, `This PNG has a profile of over ${limits.metadataBytes} bytes`);
+  return concat(parts);
 }
 
 /** Browsers show a picture whose metadata is damaged, so that is only a warning. */
@@ -52,7 +66,7 @@ export async function readMetadata({ file, profileChunk, exifChunk }: Png, limit
   }
   if (exif && hasText(exif, 0, "Exif\0\0")) exif = exif.subarray(6);
 
-  const icc = profileChunk && (await inflateProfile(dataOf(file, profileChunk), limits));
+  const icc = profileChunk && (await readProfile(dataOf(file, profileChunk), limits));
   if (profileChunk && !icc) warnings.push("This PNG's colour profile is damaged, so its colours were taken as sRGB.");
   return { icc, exif, warnings };
 }

@@ -5,7 +5,7 @@ import { PixmillError } from "../../../src/errors/pixmill-error.ts";
 import { paint, random } from "../../support/pictures.ts";
 import { createWorkspace } from "../../support/workspace.ts";
 import { decode, same } from "./run-png.ts";
-import { assemble, chunk, chunksOf, scanlines, split, writeApng, writePng } from "./write-png.ts";
+import { assemble, chunk, chunksOf, scanlines, split, words, writeApng, writePng } from "./write-png.ts";
 
 const samplesAt = (x, y) => [(x * y) % 256, x * 5, (x ^ y) * 3];
 const picture = { width: 40, height: 50, colorType: 2, samplesAt };
@@ -101,12 +101,14 @@ test("an animation that is cut between frames fails, or else gives the whole one
   expect((await decode(cut, { partial: true })).shape.frames).toBe(2);
 });
 
-test("refuses a profile that inflates past the limit", async () => {
-  const bytes = writePng(picture, [profile(zlib.deflateSync(Buffer.alloc(3e7)))]);
-  await expect(decode(bytes)).rejects.toMatchObject({
-    code: "too-large",
-    message: expect.stringMatching(/metadataBytes/),
-  });
+test.each([
+  [3e6, /metadataBytes/],
+  [2e6, /metadataBytes/],
+  [0, /far past the 0 bytes/],
+])("refuses a profile that inflates past the limit, and states %i bytes", async (stated, message) => {
+  const bytes = writePng(picture, [profile(zlib.deflateSync(Buffer.concat([words(stated)], 3e6)))]);
+  const refusal = { code: "too-large", message: expect.stringMatching(message) };
+  await expect(decode(bytes, { limits: { metadataBytes: 2e6 } })).rejects.toMatchObject(refusal);
 });
 
 test("any change to a file, with its CRCs made good, gives a picture or a PixmillError", async () => {

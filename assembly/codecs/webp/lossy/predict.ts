@@ -120,8 +120,6 @@ const DIRECTIONS = memory.data<u8>([
   19,  4,  5,  6,  18,  3, 19,  4,  17,  2, 18,  3,  16,  1, 17,  2, // horizontal, down
   18,  2, 17,  1,  17,  1, 16,  0,  16,  0, 13, 13,  13, 13, 13, 13, // horizontal, up
 ], 16);
-/** Modes from this one on use midpoints. */
-const FIRST_OBLIQUE: u32 = 6;
 
 /** (before + 2 * sample + after + 2) >> 2, along the path. */
 // @inline
@@ -137,12 +135,16 @@ export function pathMidpoints(edge: v128): v128 {
   return i8x16.avgr_u(i8x16.swizzle(edge, v128.load(PATH)), i8x16.swizzle(edge, v128.load(AFTER)));
 }
 
+/** For the directions that need no midpoints. */
+// @inline
+export function predictStraight(smoothed: v128, mode: u32): v128 {
+  return i8x16.swizzle(smoothed, v128.load(DIRECTIONS + (mode - VERTICAL) * BLOCK));
+}
+
 // @inline
 export function predictDirection(smoothed: v128, midpoints: v128, mode: u32): v128 {
-  const lanes = v128.load(DIRECTIONS + (mode - VERTICAL) * BLOCK);
-  const straight = i8x16.swizzle(smoothed, lanes);
-  if (isConstant(mode) && mode < FIRST_OBLIQUE) return straight;
-  return v128.or(straight, i8x16.swizzle(midpoints, i8x16.sub(lanes, i8x16.splat(16))));
+  const lanes = i8x16.sub(v128.load(DIRECTIONS + (mode - VERTICAL) * BLOCK), i8x16.splat(16));
+  return v128.or(predictStraight(smoothed, mode), i8x16.swizzle(midpoints, lanes));
 }
 
 // @inline

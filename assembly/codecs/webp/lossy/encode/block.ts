@@ -3,11 +3,8 @@ import { sumAcross } from "../lanes";
 import { LUMA_AC, ZIGZAG } from "../syntax";
 import { Quantizer } from "./quantizer";
 
-/** Errors are in steps, with this many fractional bits. */
-const STEP_BITS: i16 = 13;
-const ONE_STEP: i16 = 1 << STEP_BITS;
-/** The most steps of error that fit in 16 bits. */
-const MAX_STEPS: i16 = 3;
+/** Past this level, savings do not fit in 16 bits. Such a level is never given up. */
+const MAX_MEASURED: i16 = 3;
 
 /** Each pair of vectors has a lane for each coefficient. */
 @unmanaged
@@ -17,54 +14,47 @@ export class Block {
   /** Without signs: the nearest levels at first, and then those chosen. */
   levels: v128;
   lowerLevels: v128;
-  /** The distortion that the nearest level saves over zero, and that the level below it saves. */
+  /** The distortion that the nearest level saves over zero, and over the level below it. */
   savings: v128;
   lowerSavings: v128;
-  savingsBelow: v128;
-  lowerSavingsBelow: v128;
-  /** For the trellis: the symbols of those two levels, in coding order. */
+  margins: v128;
+  lowerMargins: v128;
+  /** For the trellis, in coding order: the symbols of those two levels, and the contexts that they lead to. */
   symbols: v128;
   symbolsBelow: v128;
+  contexts: v128;
+  contextsBelow: v128;
   hasLevels: bool;
 }
 
-// @inline
-function distortions(errors: v128, weights: v128): v128 {
-  return i16x8.q15mulr_sat_s(i16x8.q15mulr_sat_s(errors, errors), weights);
-}
-
-/** Rounds the coefficients at `half`, 0 or 16 bytes into each pair, and returns their distortions if all were zero. */
+/**
+ * Rounds the coefficients at `half`, 0 or 16 bytes into each pair. Returns lanes that add up to their distortion if
+ * all were zero. In steps, n levels below the nearest, that is weight * (error + n)^2.
+ */
 // @inline
 function roundHalf(block: Block, quantizer: Quantizer, half: u32): v128 {
-  const lanes = changetype<usize>(block) + half;
-  const factors = changetype<usize>(quantizer) + half;
-  const reciprocals = v128.load(factors, offsetof<Quantizer>("reciprocals"));
-  const weights = v128.load(factors, offsetof<Quantizer>("weights"));
-  const sizes = i16x8.abs(v128.load(lanes, offsetof<Block>("coefficients")));
-  const nearest = i16x8.avgr_u(i16x8.shr_u(i16x8.q15mulr_sat_s(sizes, reciprocals), 2), i16x8.splat(0));
-  const rest = i16x8.sub(sizes, i16x8.mul(nearest, v128.load(factors, offsetof<Quantizer>("units"))));
-  const errors = i16x8.shl(i16x8.q15mulr_sat_s(i16x8.shl(rest, 5), reciprocals), STEP_BITS - 8);
+  const lanes = changetype<usize>(block);
+  const factors = changetype<usize>(quantizer);
+  const weights = v128.load(factors + half, offsetof<Quantizer>("weights"));
+  const sizes = i16x8.abs(v128.load(lanes + half, offsetof<Block>("coefficients")));
+  const eighths = i16x8.q15mulr_sat_s(sizes, v128.load(factors + half, offsetof<Quantizer>("reciprocals")));
+  const nearest = i16x8.avgr_u(i16x8.shr_u(eighths, 2), i16x8.splat(0));
+  const rest = i16x8.sub(sizes, i16x8.mul(nearest, v128.load(factors + half, offsetof<Quantizer>("units"))));
+  const errors = i16x8.mul(rest, v128.load(factors + half, offsetof<Quantizer>("fractions")));
+  const slopes = i16x8.q15mulr_sat_s(errors, i16x8.add(weights, weights));
 
-  // A level too large for its error to be measured is never given up.
-  const isLarge = i16x8.shr_u(i16x8.gt_s(nearest, i16x8.splat(MAX_STEPS)), 1);
-  const ifZero = v128.or(distortions(i16x8.add(errors, i16x8.shl(nearest, STEP_BITS)), weights), isLarge);
-  const ifBelow = distortions(i16x8.add(errors, i16x8.splat(ONE_STEP)), weights);
-  v128.store(lanes, nearest, offsetof<Block>("levels"));
-  v128.store(lanes, i16x8.sub(ifZero, distortions(errors, weights)), offsetof<Block>("savings"));
-  v128.store(lanes, i16x8.sub(ifZero, ifBelow), offsetof<Block>("savingsBelow"));
-  return ifZero;
+  const isLarge = i16x8.shr_u(i16x8.gt_s(nearest, i16x8.splat(MAX_MEASURED)), 1);
+  const savings = i16x8.max_s(i16x8.mul(nearest, i16x8.add(slopes, i16x8.mul(nearest, weights))), isLarge);
+  v128.store(lanes + half, nearest, offsetof<Block>("levels"));
+  v128.store(lanes + half, savings, offsetof<Block>("savings"));
+  v128.store(lanes + half, i16x8.add(slopes, weights), offsetof<Block>("margins"));
+  return i32x4.add(i32x4.shr_u(i32x4.dot_i16x8_s(errors, slopes), 16), i32x4.extadd_pairwise_i16x8_s(savings));
 }
 
 /** Finds the nearest levels and their savings. Returns the distortion that those are savings from. */
 // @inline
 export function roundLevels(block: Block, quantizer: Quantizer): i32 {
-  return sumOfLanes(roundHalf(block, quantizer, 0), roundHalf(block, quantizer, 16));
-}
-
-// @inline
-export function sumOfLanes(upper: v128, lower: v128): i32 {
-  const pairs = i32x4.add(i32x4.extadd_pairwise_i16x8_s(upper), i32x4.extadd_pairwise_i16x8_s(lower));
-  return i32x4.extract_lane(sumAcross(pairs), 0);
+  return i32x4.extract_lane(sumAcross(i32x4.add(roundHalf(block, quantizer, 0), roundHalf(block, quantizer, 16))), 0);
 }
 
 /** A byte for each of two vectors' 16-bit lanes, in coding order from position `first`. */

@@ -1,25 +1,12 @@
 // Cheap measures that stand in for coding a block.
 import { zipHigh32, zipHigh64, zipLow32, zipLow64 } from "../../../../lanes";
-import { sumAcross } from "../lanes";
+import { distance, sumAcross, sumFours } from "../lanes";
 import { BLOCK } from "../tile";
 
-/** Four lanes that add up to half of the magnitudes of the residual's Hadamard transform. */
+/** Four lanes that add up to the sum of the residual's magnitudes. */
 // @inline
-export function roughness(source: v128, prediction: v128): v128 {
-  const upper = i16x8.sub(i16x8.extend_low_i8x16_u(source), i16x8.extend_low_i8x16_u(prediction));
-  const lower = i16x8.sub(i16x8.extend_high_i8x16_u(source), i16x8.extend_high_i8x16_u(prediction));
-  const added = i16x8.add(upper, lower);
-  const taken = i16x8.sub(upper, lower);
-  const slow = i16x8.add(zipLow32(added, taken), zipHigh32(added, taken));
-  const fast = i16x8.sub(zipLow32(added, taken), zipHigh32(added, taken));
-  const sums = i16x8.abs(i16x8.add(zipLow64(slow, fast), zipHigh64(slow, fast)));
-  const differences = i16x8.abs(i16x8.sub(zipLow64(slow, fast), zipHigh64(slow, fast)));
-  // The last butterfly is not needed, since |x + y| + |x - y| is twice the larger of |x| and |y|.
-  const larger = i16x8.add(
-    i16x8.max_s(sums, i32x4.shl(sums, 16)),
-    i16x8.max_s(differences, i32x4.shl(differences, 16)),
-  );
-  return i32x4.shr_u(larger, 16);
+export function miss(source: v128, prediction: v128): v128 {
+  return sumFours(distance(source, prediction));
 }
 
 /** The sum of each vector's lanes. */
@@ -30,23 +17,26 @@ export function sumEach(a: v128, b: v128, c: v128, d: v128): v128 {
   return i32x4.add(zipLow64(left, right), zipHigh64(left, right));
 }
 
-export function totalRoughness(source: usize, prediction: usize, blocks: u32): i32 {
-  let total = i32x4.splat(0);
-  for (let at: u32 = 0; at < blocks * BLOCK; at += BLOCK) {
-    total = i32x4.add(total, roughness(v128.load(source + at), v128.load(prediction + at)));
+/** The same over an even number of blocks, up to 16. */
+export function totalMiss(source: usize, prediction: usize, blocks: u32): i32 {
+  let total = i16x8.splat(0);
+  for (const end = source + blocks * BLOCK; source < end; source += 2 * BLOCK, prediction += 2 * BLOCK) {
+    const first = i16x8.extadd_pairwise_i8x16_u(distance(v128.load(source), v128.load(prediction)));
+    const second = i16x8.extadd_pairwise_i8x16_u(distance(v128.load(source, BLOCK), v128.load(prediction, BLOCK)));
+    total = i16x8.add(total, i16x8.add(first, second));
   }
-  return i32x4.extract_lane(sumAcross(total), 0);
+  return i32x4.extract_lane(sumAcross(i32x4.extadd_pairwise_i16x8_s(total)), 0);
 }
 
-// An estimate is a mode's roughness plus the price of its rate, with the mode in the low four bits.
+// An estimate is a mode's miss plus the price of its rate, with the mode in the low four bits.
 const MODE_BITS = 4;
 const MODES = memory.data<i32>([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, i32.MAX_VALUE, i32.MAX_VALUE], 16);
 
-/** Estimates for the four modes from `first`. `price` is the roughness that a unit of rate is worth, in 256ths. */
+/** Estimates for the four modes from `first`. `price` is the miss that a unit of rate is worth, in 256ths. */
 // @inline
-export function estimate(roughnesses: v128, rates: usize, price: i32, first: u32): v128 {
+export function estimate(misses: v128, rates: usize, price: i32, first: u32): v128 {
   const prices = i32x4.shr_u(i32x4.mul(v128.load16x4_u(rates + 2 * first), i32x4.splat(price)), 8);
-  return v128.or(i32x4.shl(i32x4.add(roughnesses, prices), MODE_BITS), v128.load(MODES + 4 * first));
+  return v128.or(i32x4.shl(i32x4.add(misses, prices), MODE_BITS), v128.load(MODES + 4 * first));
 }
 
 /** The estimate that some rate comes to. */

@@ -1,16 +1,26 @@
 // Chooses a block's levels. Each is its nearest or one less, and the block may end after any that is not zero.
-import { BAND_AT, BANDS, CONTEXTS, TOKEN_CONTEXTS, ZIGZAG } from "../syntax";
-import { Block, firstPosition, inCodingOrder, lengthOver, roundLevels, sumOfLanes } from "./block";
+import { sumAcross } from "../lanes";
+import { ZIGZAG } from "../syntax";
+import { Block, firstPosition, inCodingOrder, lengthOver, roundLevels } from "./block";
 import { Quantizer } from "./quantizer";
 import { BIT } from "./rates";
-import { END, firstContext, RATE_ROW, symbolsOf } from "./tokens";
+import { END, firstContext, RATE_ROW, RATE_SHIFT, symbolsOf } from "./tokens";
 import { BITS_FOR_LAST_LEVEL, BITS_FOR_LEVEL, BITS_FOR_MAGNITUDE } from "./tuning";
 
 // A path through the trellis is one number, so that `min` chooses between paths with no branch:
 //
 //     cost | position after the last level, 5 bits | a bit for each position whose level was lowered
 const END_SHIFT: i64 = 16;
-const COST_SHIFT: i64 = 21;
+const COST_SHIFT: i64 = RATE_SHIFT;
+
+/** By block type: the first of the contexts that may follow each position. After the last come three of their own. */
+// biome-ignore format: a vector for each type
+const NEXT_CONTEXTS = memory.data<u8>([
+  3, 6, 9, 18, 12, 15, 18, 18, 18, 18, 18, 18, 18, 18, 21, 96,
+  27, 30, 33, 42, 36, 39, 42, 42, 42, 42, 42, 42, 42, 42, 45, 96,
+  51, 54, 57, 66, 60, 63, 66, 66, 66, 66, 66, 66, 66, 66, 69, 96,
+  75, 78, 81, 90, 84, 87, 90, 90, 90, 90, 90, 90, 90, 90, 93, 96,
+], 16);
 
 /** For each coefficient, the bit of its position. */
 const POSITION_BITS = memory.data<u16>(
@@ -20,7 +30,7 @@ const POSITION_BITS = memory.data<u16>(
 
 // @inline
 function rateIn(row: usize, symbol: u32): i64 {
-  return (<i64>load<u16>(row + 2 * symbol)) << COST_SHIFT;
+  return <i64>load<u32>(row + 4 * symbol);
 }
 
 // @inline
@@ -35,11 +45,14 @@ function follow(path: i64, nearest: v128, bits: v128): v128 {
 // @inline
 function byTrellis(block: Block, rates: usize, type: u32, firstRow: usize, length: u32): i32 {
   const nearest = inCodingOrder(block.levels, block.lowerLevels, 0);
+  const below = i8x16.sub_sat_u(nearest, i8x16.splat(1));
+  const next = v128.load(NEXT_CONTEXTS + 16 * type);
   block.symbols = symbolsOf(nearest);
-  block.symbolsBelow = symbolsOf(i8x16.sub_sat_u(nearest, i8x16.splat(1)));
+  block.symbolsBelow = symbolsOf(below);
+  block.contexts = i8x16.add(next, i8x16.min_u(nearest, i8x16.splat(2)));
+  block.contextsBelow = i8x16.add(next, i8x16.min_u(below, i8x16.splat(2)));
 
   const lanes = changetype<usize>(block);
-  const typeRates = rates + type * BANDS * CONTEXTS * RATE_ROW;
   let highRow = firstRow;
   let lowRow = firstRow;
   let high: i64 = 0;
@@ -47,17 +60,15 @@ function byTrellis(block: Block, rates: usize, type: u32, firstRow: usize, lengt
   let best = rateIn(firstRow, END);
   for (let position = firstPosition(type); position < length; position++) {
     const symbol = <u32>load<u8>(lanes + position, offsetof<Block>("symbols"));
-    const below = <u32>load<u8>(lanes + position, offsetof<Block>("symbolsBelow"));
+    const symbolBelow = <u32>load<u8>(lanes + position, offsetof<Block>("symbolsBelow"));
     const lane = lanes + 2 * <u32>load<u8>(ZIGZAG + position);
+    const saving = (<i64>load<i16>(lane, offsetof<Block>("savings"))) << COST_SHIFT;
+    const lowering = ((<i64>load<i16>(lane, offsetof<Block>("margins"))) << COST_SHIFT) + ((<i64>1) << position);
     const toHigh = min(high + rateIn(highRow, symbol), low + rateIn(lowRow, symbol));
-    const toLow = min(high + rateIn(highRow, below), low + rateIn(lowRow, below));
-    high = toHigh - ((<i64>load<i16>(lane, offsetof<Block>("savings"))) << COST_SHIFT);
-    low = toLow - ((<i64>load<i16>(lane, offsetof<Block>("savingsBelow"))) << COST_SHIFT) + ((<i64>1) << position);
-
-    const band = typeRates + <u32>load<u8>(BAND_AT + position, 1) * CONTEXTS * RATE_ROW;
-    const next = select<usize>(band, rates + TOKEN_CONTEXTS * RATE_ROW, position < 15);
-    highRow = next + min<u32>(symbol, 2) * RATE_ROW;
-    lowRow = next + min<u32>(below, 2) * RATE_ROW;
+    low = min(high + rateIn(highRow, symbolBelow), low + rateIn(lowRow, symbolBelow)) + (lowering - saving);
+    high = toHigh - saving;
+    highRow = rates + <u32>load<u8>(lanes + position, offsetof<Block>("contexts")) * RATE_ROW;
+    lowRow = rates + <u32>load<u8>(lanes + position, offsetof<Block>("contextsBelow")) * RATE_ROW;
     const ended = min(high + rateIn(highRow, END), low + rateIn(lowRow, END));
     best = min(best, ended + ((<i64>(position + 1)) << END_SHIFT));
   }
@@ -82,10 +93,11 @@ function usualRates(levels: v128): v128 {
 function byDeadZone(lanes: usize): v128 {
   const nearest = v128.load(lanes, offsetof<Block>("levels"));
   const below = i16x8.sub_sat_u(nearest, i16x8.splat(1));
-  const high = i16x8.sub(usualRates(nearest), v128.load(lanes, offsetof<Block>("savings")));
-  const low = i16x8.sub(usualRates(below), v128.load(lanes, offsetof<Block>("savingsBelow")));
+  const savings = v128.load(lanes, offsetof<Block>("savings"));
+  const high = usualRates(nearest);
+  const low = i16x8.add(usualRates(below), v128.load(lanes, offsetof<Block>("margins")));
   v128.store(lanes, v128.bitselect(below, nearest, i16x8.lt_s(low, high)), offsetof<Block>("levels"));
-  return i16x8.min_s(low, high);
+  return i32x4.extadd_pairwise_i16x8_s(i16x8.sub(i16x8.min_s(low, high), savings));
 }
 
 /** Chooses levels for a block's coefficients. Returns their rate plus their distortion. */
@@ -104,12 +116,12 @@ export function chooseLevels(
   const length = lengthOver(savings, <i8>min<f32>(BITS_FOR_LAST_LEVEL * <f32>BIT, 126));
   if (!length) {
     block.hasLevels = false;
-    return distortion + <i32>load<u16>(firstRow, 2 * END);
+    return distortion + <i32>(rateIn(firstRow, END) >> COST_SHIFT);
   }
   const lanes = changetype<usize>(block);
   const change = usesTrellis
     ? byTrellis(block, rates, type, firstRow, length)
-    : sumOfLanes(byDeadZone(lanes), byDeadZone(lanes + 16));
+    : i32x4.extract_lane(sumAcross(i32x4.add(byDeadZone(lanes), byDeadZone(lanes + 16))), 0);
   block.hasLevels = v128.any_true(v128.or(block.levels, block.lowerLevels));
   return distortion + change;
 }

@@ -21,8 +21,8 @@ import {
   LUMA_FALLOFF,
 } from "./tuning";
 
-/** The square of an error of one step, as block.ts works it out. */
-const STEP_SQUARED = 2048;
+/** More than this would overflow the savings that block.ts works out. */
+const MAX_WEIGHT: i16 = 2560;
 
 /** For each coefficient, its frequencies across and down, added. */
 const FREQUENCY = memory.data<u8>([0, 1, 2, 3, 1, 2, 3, 4, 2, 3, 4, 5, 3, 4, 5, 6]);
@@ -30,12 +30,14 @@ const FREQUENCY = memory.data<u8>([0, 1, 2, 3, 1, 2, 3, 4, 2, 3, 4, 5, 3, 4, 5, 
 /** For one type of block. Each pair of vectors has a lane for each coefficient. */
 @unmanaged
 export class Quantizer extends Steps {
-  /** The steps at the forward transform's scale, and 2^18 over each. */
+  /** The steps at the forward transform's scale, 2^18 over each, and 2^15 over each. */
   units: v128;
   lowerUnits: v128;
   reciprocals: v128;
   lowerReciprocals: v128;
-  /** The rate that a squared error is worth, in 15 fractional bits, in the current macroblock. */
+  fractions: v128;
+  lowerFractions: v128;
+  /** The rate that an error of one step is worth, in the current macroblock. */
   weights: v128;
   lowerWeights: v128;
   /** The same, as floats, for a macroblock whose worth is 1. */
@@ -54,7 +56,8 @@ export class Quantizer extends Steps {
       const size = type == LUMA_DC ? <f32>step / 2 : <f32>step;
       store<u16>(lane, unit, offsetof<Quantizer>("units"));
       store<u16>(lane, min(((1 << 18) + unit / 2) / unit, 32767), offsetof<Quantizer>("reciprocals"));
-      const weight = size * size * visibility(type, load<u8>(FREQUENCY + i)) * <f32>((BIT << 15) / STEP_SQUARED);
+      store<u16>(lane, ((1 << 15) + unit / 2) / unit, offsetof<Quantizer>("fractions"));
+      const weight = size * size * visibility(type, load<u8>(FREQUENCY + i)) * <f32>BIT;
       store<f32>(lane + 2 * i, weight, offsetof<Quantizer>("plainWeights"));
     }
   }
@@ -62,14 +65,15 @@ export class Quantizer extends Steps {
   /** `worth` is the bits that a squared error of 1 in a coefficient is worth. */
   weigh(worth: f32): void {
     const scale = f32x4.splat(worth);
-    this.weights = i16x8.narrow_i32x4_s(scaled(this.plainWeights, scale), scaled(this.plainWeights1, scale));
-    this.lowerWeights = i16x8.narrow_i32x4_s(scaled(this.plainWeights2, scale), scaled(this.plainWeights3, scale));
+    this.weights = scaled(this.plainWeights, this.plainWeights1, scale);
+    this.lowerWeights = scaled(this.plainWeights2, this.plainWeights3, scale);
   }
 }
 
 // @inline
-function scaled(weights: v128, scale: v128): v128 {
-  return i32x4.trunc_sat_f32x4_s(f32x4.mul(weights, scale));
+function scaled(low: v128, high: v128, scale: v128): v128 {
+  const weights = i16x8.narrow_i32x4_s(i32x4.trunc_sat_f32x4_s(f32x4.mul(low, scale)), i32x4.trunc_sat_f32x4_s(f32x4.mul(high, scale)));
+  return i16x8.min_s(weights, i16x8.splat(MAX_WEIGHT));
 }
 
 /** How much an error shows at a frequency, next to other frequencies and planes. */

@@ -4,6 +4,7 @@ import {
   pathMidpoints,
   predictDirection,
   predictMean,
+  predictStraight,
   predictTrueMotion,
   smoothedPath,
   startSubblocks,
@@ -13,7 +14,7 @@ import { addLevels } from "../residual";
 import { DC, LUMA_WHOLE, SPLIT, TRUE_MOTION } from "../syntax";
 import { BLOCK, LUMA_BLOCKS } from "../tile";
 import { COEFFICIENTS, transformResidual } from "../transform";
-import { estimate, least, modeOf, roughness, sumEach, without } from "./estimates";
+import { estimate, least, modeOf, miss, sumEach, without } from "./estimates";
 import { chooseLevels } from "./levels";
 import { rateOfMode } from "./modes";
 import { NO_LIMIT, Search } from "./search";
@@ -23,7 +24,7 @@ import { SPLIT_PENALTY } from "./tuning";
 // @inline
 function measure(source: v128, prediction: v128, predictions: usize, mode: u32): v128 {
   v128.store(predictions + mode * BLOCK, prediction);
-  return roughness(source, prediction);
+  return miss(source, prediction);
 }
 
 /** Returns the sum of the subblocks' estimates, or `NO_LIMIT` if the trial fell behind the best before its end. */
@@ -46,12 +47,12 @@ export function trySplit(search: Search): i32 {
     let first = sumEach(
       measure(source, predictMean(edge), predictions, DC),
       measure(source, predictTrueMotion(edge), predictions, TRUE_MOTION),
-      measure(source, predictDirection(smoothed, midpoints, 2), predictions, 2),
-      measure(source, predictDirection(smoothed, midpoints, 3), predictions, 3),
+      measure(source, predictStraight(smoothed, 2), predictions, 2),
+      measure(source, predictStraight(smoothed, 3), predictions, 3),
     );
     let second = sumEach(
-      measure(source, predictDirection(smoothed, midpoints, 4), predictions, 4),
-      measure(source, predictDirection(smoothed, midpoints, 5), predictions, 5),
+      measure(source, predictStraight(smoothed, 4), predictions, 4),
+      measure(source, predictStraight(smoothed, 5), predictions, 5),
       measure(source, predictDirection(smoothed, midpoints, 6), predictions, 6),
       measure(source, predictDirection(smoothed, midpoints, 7), predictions, 7),
     );

@@ -5,11 +5,11 @@ import { DEFAULT_TOKEN_PROBABILITIES, KEEP_PROBABILITIES } from "../tables";
 import { firstPosition } from "./block";
 import { BoolWriter, pathsOf, ROOM, spell } from "./bool-writer";
 import { BIT, bitsFor, probabilityFor, rateOf } from "./rates";
-import { ALL_SYMBOLS, END, FIRST_FIXED, LAST_PLAIN, RATE_ROW, SYMBOLS, spellExtraBits } from "./tokens";
+import { ALL_SYMBOLS, END, FIRST_FIXED, LAST_PLAIN, RATE_ROW, RATE_SHIFT, SYMBOLS, spellExtraBits } from "./tokens";
 
 const MAX_DECISIONS: u32 = 9;
-/** The rate of what cannot be coded. */
-const NEVER: u32 = 0xffff;
+/** The highest rate that the table holds, which also stands for what cannot be coded. */
+const NEVER: u32 = u32.MAX_VALUE >> RATE_SHIFT;
 
 // Section 13.2. The leaves are levels 0 to 4, the six categories, and the end of the block.
 const TREE = memory.data<u8>([27, 1, 16, 2, 17, 3, 4, 6, 18, 5, 19, 20, 7, 8, 21, 22, 9, 10, 23, 24, 25, 26]);
@@ -37,7 +37,7 @@ export class TokenModel {
   /** 32 bits for each token. */
   counts: usize;
   probabilities: usize;
-  /** 16 bits for each token. The three contexts past the real ones are those after a block's last position. */
+  /** The three contexts past the real ones are those after a block's last position. */
   rates: usize;
   /** For each token, up to eight decisions, and how many they are without its sign and with it. */
   decisions: usize;
@@ -55,7 +55,7 @@ export class TokenModel {
     model.decisions = allocate(16 * ALL_SYMBOLS);
     model.lengths = allocate(2 * ALL_SYMBOLS);
     model.tallies = allocate(8 * TOKEN_NODES);
-    store<u16>(model.rates + 2 * (FIRST_FIXED + END), NEVER);
+    store<u32>(model.rates + 4 * (FIRST_FIXED + END), NEVER << RATE_SHIFT);
     for (let index = FIRST_FIXED; index < ALL_SYMBOLS; index++) {
       store<u16>(model.decisions + 16 * index, index - FIRST_FIXED);
       store<u16>(model.lengths + 2 * index, 0x0202);
@@ -159,10 +159,8 @@ export class TokenModel {
       store<u8>(this.lengths + 2 * index, end - start + (hasSign ? 2 : 0), 1);
       const trailing =
         symbol > LAST_PLAIN && symbol < END ? <u32>load<u8>(TRAILING_BITS + symbol - LAST_PLAIN - 1) : <u32>hasSign;
-      store<u16>(
-        this.rates + 2 * index,
-        symbol == END && cannotEnd ? NEVER : rateOf(this.bitCosts, start, end) + trailing * BIT,
-      );
+      const rate = symbol == END && cannotEnd ? NEVER : rateOf(this.bitCosts, start, end) + trailing * BIT;
+      store<u32>(this.rates + 4 * index, min(rate, NEVER) << RATE_SHIFT);
     }
   }
 }

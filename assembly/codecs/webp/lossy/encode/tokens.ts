@@ -25,8 +25,9 @@ export const END: u32 = 15;
 export const SYMBOLS: u32 = 16;
 export const ALL_SYMBOLS: u32 = 128 * SYMBOLS;
 export const FIRST_FIXED: u32 = TOKEN_CONTEXTS * SYMBOLS;
-/** From one context's 16-bit rates to the next's. */
-export const RATE_ROW: u32 = 2 * SYMBOLS;
+/** Tokens' rates are tabled in the top of 32 bits, where the trellis wants them, in a row for each context. */
+export const RATE_SHIFT: u32 = 21;
+export const RATE_ROW: u32 = 4 * SYMBOLS;
 
 /** How far past `LAST_PLAIN` the symbol of a level is, by (level - 3) / 8. */
 const CATEGORY_SYMBOLS = memory.data<u8>([0, 1, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4], 16);

@@ -42,13 +42,13 @@ export const BITS_FOR_LAST_LEVEL: f32 = 2;
 export const BITS_FOR_LEVEL: f32 = 3;
 export const BITS_FOR_MAGNITUDE: f32 = 1.4;
 
-// In estimates, the roughness that a mode's rate is worth.
+// In estimates, the miss that a mode's rate is worth.
 export const LUMA_RATE_PRICE: f32 = 0.42;
 export const CHROMA_RATE_PRICE: f32 = 0.7;
 /** The cost of splitting counts for this much more, since its errors are blockier. */
 export const SPLIT_PENALTY: f32 = 1.07;
 /** A macroblock that costs fewer bits than this is not worth trying to split. */
-export const LEAST_BITS_TO_SPLIT: f32 = 20;
+export const LEAST_BITS_TO_SPLIT: f32 = 60;
 /** A macroblock whose estimate is over this, in bits, is split first. */
 export const BUSY_BITS: f32 = 200;
 /** It is then tried whole only if that estimate is within this factor of the subblocks'. */

@@ -4,7 +4,7 @@ import { predictChroma, predictLuma } from "../predict";
 import { CHROMA, DC, LUMA_AC, LUMA_DC, WHOLE_MODES } from "../syntax";
 import { BLOCK, CHROMA_START, LUMA_BLOCKS, TILE, TILE_BLOCKS } from "../tile";
 import { COEFFICIENTS, FRACTION_BITS, transformResidual, walshHadamard } from "../transform";
-import { estimate, least, modeOf, totalRoughness, without } from "./estimates";
+import { estimate, least, modeOf, totalMiss, without } from "./estimates";
 import { chooseLevels } from "./levels";
 import { rateOfMode } from "./modes";
 import { Quantizer } from "./quantizer";
@@ -18,8 +18,8 @@ export function estimateWhole(search: Search, chroma: bool): i32 {
     const prediction = search.wholePredictions + mode * TILE;
     if (chroma) predictChroma(search.neighbors, mode, prediction);
     else predictLuma(search.neighbors, mode, prediction);
-    const roughness = totalRoughness(search.source + start, prediction + start, blocks);
-    store<i32>(changetype<usize>(search) + 4 * mode, roughness, offsetof<Search>("estimates"));
+    const missed = totalMiss(search.source + start, prediction + start, blocks);
+    store<i32>(changetype<usize>(search) + 4 * mode, missed, offsetof<Search>("estimates"));
   }
   const rates = chroma ? search.modes.chromaRates : search.modes.lumaRates;
   search.estimates = estimate(search.estimates, rates, search.ratePrice, 0);

@@ -113,7 +113,7 @@ function transformRows(upper: v128, lower: v128, even: u32, shift: i32): v128 {
   const mirrored = v128.shuffle<u16>(right, right, 1, 0, 3, 2, 5, 4, 7, 6);
   const sums = i32x4.dot_i16x8_s(i16x8.add(left, mirrored), v128.load(FACTORS + even * 16));
   const differences = i32x4.dot_i16x8_s(i16x8.sub(left, mirrored), v128.load(FACTORS + even * 16 + 16));
-  return i16x8.narrow_i32x4_s(i32x4.shr_s(sums, shift), i32x4.shr_s(differences, shift));
+  return narrow(sums, differences, 1 << (shift - 1), shift);
 }
 
 /** Stores the DCT of what a prediction misses. */

@@ -1,29 +1,42 @@
 // What `quality` and `effort` mean to the encoder.
 
-/** Qualities, and the quantiser step that looks as good as libwebp at each. */
+/** Qualities, each with the quantiser step that scores as well on photographs as libwebp does at that quality. */
 const STEPS = [
-  [1, 130],
-  [10, 75],
-  [35, 44],
-  [55, 33],
-  [75, 24],
-  [80, 19],
-  [88, 12],
-  [95, 6.5],
+  [1, 160],
+  [10, 95],
+  [35, 53],
+  [55, 39],
+  [75, 29],
+  [80, 22.7],
+  [88, 13.5],
+  [95, 6],
   [100, 3],
 ];
 
 export function stepFor(quality: number): number {
-  const above = Math.max(
-    1,
-    STEPS.findIndex(([known]) => known >= quality),
-  );
-  const [[low, lowStep], [high, highStep]] = STEPS.slice(above - 1);
+  const below = STEPS.findLastIndex(([known]) => known <= quality && known < 100);
+  const [[low, lowStep], [high, highStep]] = STEPS.slice(below);
   return lowStep * (highStep / lowStep) ** ((quality - low) / (high - low));
 }
 
-export function searchFor(
-  effort: number,
-): [subblockTries: number, wholeTries: number, margin: number, usesTrellis: boolean] {
-  return [Math.ceil(effort / 3), Math.max(1, Math.ceil(effort / 5)), 1.25, effort > 1];
-}
+/**
+ * How many modes are coded in full for a subblock (with none, macroblocks are never split) and for a whole plane,
+ * how many times the best estimate a mode's may be and still be tried, and whether levels go through the trellis.
+ */
+type Search = readonly [subblockTries: number, wholeTries: number, margin: number, usesTrellis: boolean];
+
+const SEARCHES: readonly Search[] = [
+  [0, 1, 1, false],
+  [1, 1, 1, false],
+  [1, 1, 1, true],
+  [2, 1, 1.06, true],
+  [2, 1, 1.15, true],
+  [2, 2, 1.3, true],
+  [3, 2, 1.4, true],
+  [4, 2, 1.6, true],
+  [5, 3, 2, true],
+  [7, 4, 3, true],
+  [10, 4, 100, true],
+];
+
+export const searchFor = (effort: number): Search => SEARCHES[effort];

@@ -54,11 +54,6 @@ export class BoolWriter {
     this.flag(value < 0);
   }
 
-  /** `path` is as `pathsOf` gives it. */
-  @inline tree(tree: usize, probabilities: usize, path: u32): void {
-    this.queueEnd = spell(tree, probabilities, path, this.queueEnd);
-  }
-
   @inline makeRoom(): void {
     if (this.queueEnd - this.queue >= 2 * ROOM) this.code();
   }
@@ -127,7 +122,6 @@ export function pathsOf(tree: usize, leaves: u32): usize {
 }
 
 /** Writes the decisions along a path, and returns where they end. */
-// @inline
 export function spell(tree: usize, probabilities: usize, path: u32, to: usize): usize {
   for (let node: u32 = 0; path > 1; path >>= 1, to += 2) {
     store<u16>(to, decision(load<u8>(probabilities + node), path & 1));

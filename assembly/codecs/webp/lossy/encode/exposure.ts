@@ -5,6 +5,8 @@ import { BLOCK } from "../tile";
 import { sumEach } from "./estimates";
 import { HIDING_VARIANCE, LEAST_EXPOSURE } from "./tuning";
 
+/** The grade of a macroblock with no detail at all, such as a plain or transparent background. */
+export const BLANK = 0;
 export const GRADES = 32;
 export const GRADES_PER_OCTAVE: f32 = 4;
 
@@ -42,8 +44,10 @@ function exposure(tile: usize): f32 {
   return (f32x4.extract_lane(pairs, 0) + f32x4.extract_lane(pairs, 1)) / 4;
 }
 
-/** 0 for a flat macroblock, and more by `GRADES_PER_OCTAVE` each time that exposure halves. */
+/** `BLANK`, or from 1 for a smooth macroblock, and more by `GRADES_PER_OCTAVE` each time that exposure halves. */
 export function gradeOf(tile: usize): u32 {
-  const octaves = Mathf.log2((LEAST_EXPOSURE + 1) / (LEAST_EXPOSURE + exposure(tile)));
-  return min<u32>(<u32>nearest(octaves * GRADES_PER_OCTAVE), GRADES - 1);
+  const shown = exposure(tile);
+  if (shown == 1) return BLANK;
+  const octaves = Mathf.log2((LEAST_EXPOSURE + 1) / (LEAST_EXPOSURE + shown));
+  return min<u32>(1 + <u32>nearest(octaves * GRADES_PER_OCTAVE), GRADES - 1);
 }

@@ -4,7 +4,6 @@ import { BoolWriter } from "./bool-writer";
 import { Encoder } from "./encoder";
 import { Plan } from "./plan";
 import { probabilityFor } from "./rates";
-import { FILTER_SHARPNESS } from "./tuning";
 
 /** The probability at a node of the segment tree: the root, then one for each pair. */
 function segmentProbability(plan: Plan, node: u32): u32 {
@@ -38,7 +37,7 @@ export function vp8WriteHeader(pointer: usize, output: usize): void {
   if (plan.segmentCount > 1) writeSegmentation(writer, plan);
   writer.flag(false); // The normal loop filter.
   writer.literal(coarsest.filterLevel, 6);
-  writer.literal(<u32>FILTER_SHARPNESS, 3);
+  writer.literal(0, 3); // No added sharpness.
   writer.flag(false); // No changes to the filter by mode.
   writer.literal(0, 2); // One token partition. The last has no size field, and so no limit.
   writer.literal(coarsest.index, 7);

@@ -8,7 +8,7 @@ import { Segment } from "./quantizer";
 import { BIT } from "./rates";
 import { Search } from "./search";
 import { trySplit } from "./split";
-import { BUSY_BITS, CHROMA_RATE_PRICE, LEAST_BITS_TO_SPLIT, LUMA_RATE_PRICE, WHOLE_MARGIN } from "./tuning";
+import { BUSY_BITS, LEAST_BITS_TO_SPLIT, RATE_PRICE } from "./tuning";
 import { estimateWhole, tryWhole } from "./whole";
 
 /** Leaves the chroma's trial in `search.chroma`, and the luma's, with all the samples, in `search.best`. */
@@ -19,14 +19,14 @@ export function searchMacroblock(search: Search, source: usize, segment: Segment
   segment.lumaDc.weigh(grade.lumaWorth);
   segment.chroma.weigh(grade.chromaWorth);
 
-  search.open(CHROMA_RATE_PRICE / sqrt(grade.chromaWorth));
+  search.open(RATE_PRICE / sqrt(grade.chromaWorth));
   estimateWhole(search, true);
   tryWhole(search, true);
   const chroma = search.close();
   search.best = search.chroma;
   search.chroma = chroma;
 
-  search.open(LUMA_RATE_PRICE / sqrt(grade.lumaWorth));
+  search.open(RATE_PRICE / sqrt(grade.lumaWorth));
   searchLuma(search);
   const luma = search.close();
 
@@ -40,9 +40,9 @@ function searchLuma(search: Search): void {
   const whole = <f32>estimateWhole(search, false);
   const maySplit = search.subblockTries > 0 && !search.modes.isStarved;
   if (maySplit && whole > estimateFor(BUSY_BITS * <f32>BIT, search.ratePrice)) {
-    if (whole < <f32>trySplit(search) * WHOLE_MARGIN) tryWhole(search, false);
+    if (whole < <f32>trySplit(search) * search.margin) tryWhole(search, false);
   } else {
     tryWhole(search, false);
-    if (maySplit && <f32>search.best.cost > LEAST_BITS_TO_SPLIT * <f32>BIT) trySplit(search);
+    if (maySplit && <f32>search.best.cost * search.margin > LEAST_BITS_TO_SPLIT * <f32>BIT) trySplit(search);
   }
 }

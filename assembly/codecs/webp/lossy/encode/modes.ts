@@ -18,8 +18,10 @@ import { LUMA_BLOCKS } from "../tile";
 import { BoolWriter, pathsOf, spell } from "./bool-writer";
 import { BIT, rateOf } from "./rates";
 
-/** Room for a vector and a half of 16-bit rates. */
-const RATES: u32 = 24;
+// A table of modes has a 16-bit rate for each, then for each a vector: up to seven decisions, and their length.
+const SPELLINGS: u32 = 32;
+const LENGTH: u32 = 14;
+const TABLE: u32 = SPELLINGS + 16 * SUBBLOCK_MODES;
 
 /** The first partition's size has 19 bits. This leaves room for the header, and for the coder's rounding. */
 const MAX_RATE = 500_000 * 8 * BIT;
@@ -43,14 +45,9 @@ export class Choice {
 
 @unmanaged
 export class ModeModel {
-  bitCosts: usize;
-  lumaPaths: usize;
-  chromaPaths: usize;
-  subblockPaths: usize;
-  lumaRates: usize;
-  chromaRates: usize;
-  subblockRates: usize;
-  decisions: usize;
+  luma: usize;
+  chroma: usize;
+  subblocks: usize;
   hasRoomForFlags: bool;
   /** The rate that modes may still take, beyond the cheapest for each macroblock; and that at the row's start. */
   spareRate: i32;
@@ -60,25 +57,16 @@ export class ModeModel {
 
   static create(bitCosts: usize, macroblocks: u32): ModeModel {
     const model = create<ModeModel>();
-    model.bitCosts = bitCosts;
-    model.decisions = allocate(2 * SUBBLOCK_MODES);
-    model.lumaPaths = pathsOf(LUMA_TREE, SPLIT + 1);
-    model.chromaPaths = pathsOf(CHROMA_TREE, WHOLE_MODES);
-    model.subblockPaths = pathsOf(SUBBLOCK_TREE, SUBBLOCK_MODES);
-    model.lumaRates = allocate((2 + SUBBLOCK_MODES * SUBBLOCK_MODES) * RATES);
-    model.chromaRates = model.lumaRates + RATES;
-    model.subblockRates = model.chromaRates + RATES;
-    model.tabulate(LUMA_TREE, LUMA_PROBABILITIES, model.lumaPaths, SPLIT + 1, model.lumaRates);
-    model.tabulate(CHROMA_TREE, CHROMA_PROBABILITIES, model.chromaPaths, WHOLE_MODES, model.chromaRates);
+    model.luma = allocate((2 + SUBBLOCK_MODES * SUBBLOCK_MODES) * TABLE);
+    model.chroma = model.luma + TABLE;
+    model.subblocks = model.chroma + TABLE;
+    tabulate(model.luma, LUMA_TREE, LUMA_PROBABILITIES, pathsOf(LUMA_TREE, SPLIT + 1), SPLIT + 1, bitCosts);
+    tabulate(model.chroma, CHROMA_TREE, CHROMA_PROBABILITIES, pathsOf(CHROMA_TREE, WHOLE_MODES), WHOLE_MODES, bitCosts);
+    const paths = pathsOf(SUBBLOCK_TREE, SUBBLOCK_MODES);
     for (let above = 0; above < SUBBLOCK_MODES; above++) {
       for (let left = 0; left < SUBBLOCK_MODES; left++) {
-        model.tabulate(
-          SUBBLOCK_TREE,
-          subblockProbabilities(above, left),
-          model.subblockPaths,
-          SUBBLOCK_MODES,
-          model.ratesAfter(above, left),
-        );
+        const probabilities = subblockProbabilities(above, left);
+        tabulate(model.tableAfter(above, left), SUBBLOCK_TREE, probabilities, paths, SUBBLOCK_MODES, bitCosts);
       }
     }
     model.hasRoomForFlags = macroblocks <= MAX_FLAGGED_MACROBLOCKS;
@@ -88,8 +76,12 @@ export class ModeModel {
     return model;
   }
 
-  @inline ratesAfter(above: u32, left: u32): usize {
-    return this.subblockRates + (above * SUBBLOCK_MODES + left) * RATES;
+  @inline tableAfter(above: u32, left: u32): usize {
+    return this.subblocks + (above * SUBBLOCK_MODES + left) * TABLE;
+  }
+
+  @inline subblockTable(neighbors: Neighbors, block: u32): usize {
+    return this.tableAfter(neighbors.above.modeAt(block & 3), neighbors.left.modeAt(block >> 2));
   }
 
   /** Whether there is room for no modes but the cheapest. */
@@ -109,36 +101,40 @@ export class ModeModel {
   }
 
   private leastRate(): i32 {
-    return rateOfMode(this.lumaRates, DC) + rateOfMode(this.chromaRates, DC);
+    return rateOfMode(this.luma, DC) + rateOfMode(this.chroma, DC);
   }
 
   write(writer: BoolWriter, choice: Choice, neighbors: Neighbors): void {
-    writer.tree(LUMA_TREE, LUMA_PROBABILITIES, load<u16>(this.lumaPaths + 2 * <u32>choice.lumaMode));
+    let to = queueMode(this.luma, choice.lumaMode, writer.queueEnd);
     if (choice.lumaMode == SPLIT) {
       for (let block = 0, modes = choice.subblockModes; block < LUMA_BLOCKS; block++, modes >>= 4) {
         const mode = <u32>modes & 15;
-        const probabilities = subblockProbabilities(
-          neighbors.above.modeAt(block & 3),
-          neighbors.left.modeAt(block >> 2),
-        );
-        writer.tree(SUBBLOCK_TREE, probabilities, load<u16>(this.subblockPaths + 2 * mode));
+        to = queueMode(this.subblockTable(neighbors, block), mode, to);
         neighbors.setSubblockMode(block, mode);
       }
     } else {
       neighbors.setWholeMode(choice.lumaMode);
     }
-    writer.tree(CHROMA_TREE, CHROMA_PROBABILITIES, load<u16>(this.chromaPaths + 2 * <u32>choice.chromaMode));
+    writer.queueEnd = queueMode(this.chroma, choice.chromaMode, to);
   }
+}
 
-  private tabulate(tree: usize, probabilities: usize, paths: usize, modes: u32, rates: usize): void {
-    for (let mode: u32 = 0; mode < modes; mode++) {
-      const end = spell(tree, probabilities, load<u16>(paths + 2 * mode), this.decisions);
-      store<u16>(rates + 2 * mode, rateOf(this.bitCosts, this.decisions, end));
-    }
+function tabulate(table: usize, tree: usize, probabilities: usize, paths: usize, modes: u32, bitCosts: usize): void {
+  for (let mode: u32 = 0; mode < modes; mode++) {
+    const start = table + SPELLINGS + 16 * mode;
+    const end = spell(tree, probabilities, load<u16>(paths + 2 * mode), start);
+    store<u16>(start, end - start, LENGTH);
+    store<u16>(table + 2 * mode, rateOf(bitCosts, start, end));
   }
 }
 
 // @inline
-export function rateOfMode(rates: usize, mode: u32): i32 {
-  return load<u16>(rates + 2 * mode);
+function queueMode(table: usize, mode: u32, to: usize): usize {
+  v128.store(to, v128.load(table + 16 * mode, SPELLINGS));
+  return to + <u32>load<u16>(table + 16 * mode, SPELLINGS + LENGTH);
+}
+
+// @inline
+export function rateOfMode(table: usize, mode: u32): i32 {
+  return load<u16>(table + 2 * mode);
 }

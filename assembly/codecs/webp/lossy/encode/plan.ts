@@ -1,16 +1,9 @@
 // Spreads quality over a frame: from how many macroblocks have each grade, the segments and what errors are worth.
 import { allocate, create } from "../../../../memory";
 import { SEGMENTS } from "../syntax";
-import { GRADES, GRADES_PER_OCTAVE } from "./exposure";
+import { BLANK, GRADES, GRADES_PER_OCTAVE } from "./exposure";
 import { Offsets, Segment } from "./quantizer";
-import {
-  BITS_PER_SQUARED_STEP,
-  CHROMA_MASKING,
-  LUMA_MASKING,
-  PICTURE_MASKING,
-  STEP_FOLLOWS,
-  TYPICAL_OCTAVES,
-} from "./tuning";
+import { BITS_PER_SQUARED_STEP, CHROMA_MASKING, LUMA_MASKING, STEP_FOLLOWS, TYPICAL_OCTAVES } from "./tuning";
 
 const CLUSTERING_ROUNDS = 6;
 
@@ -56,13 +49,12 @@ export class Plan {
     return changetype<Segment>(this.segments + index * <u32>offsetof<Segment>());
   }
 
-  /** `unseen` macroblocks have no grade yet, and are taken to be like those of any picture. */
-  draw(typicalStep: f32, unseen: f32): void {
+  /** `step` is for the mean grade. `unseen` macroblocks have no grade yet, and are taken to be like those of any picture. */
+  draw(step: f32, unseen: f32): void {
     const typical = TYPICAL_OCTAVES * GRADES_PER_OCTAVE;
-    const spread = <i32>(typical * 2) + 1;
-    for (let i = 0; i < spread; i++) this.grade(i).macroblocks += unseen / <f32>spread;
+    const spread = <i32>(typical * 2) - 1;
+    for (let i = 1; i <= spread; i++) this.grade(i).macroblocks += unseen / <f32>spread;
     const mean = this.meanGrade(-1, typical);
-    const step = typicalStep * factorFor(((mean - typical) * PICTURE_MASKING) / 2);
     this.offsets.set(step);
     this.cluster(mean);
     for (let i = 0; i < this.segmentCount; i++) {
@@ -76,11 +68,11 @@ export class Plan {
     }
   }
 
-  /** Over one segment's macroblocks, or with -1 over all. */
+  /** Over one segment's macroblocks, or with -1 over all. Blank ones cost nothing, so they have no say. */
   private meanGrade(segment: i32, ifNone: f32): f32 {
     let count: f32 = 0;
     let sum: f32 = 0;
-    for (let i = 0; i < GRADES; i++) {
+    for (let i = BLANK + 1; i < GRADES; i++) {
       const grade = this.grade(i);
       if (segment >= 0 && grade.segment != segment) continue;
       count += grade.macroblocks;

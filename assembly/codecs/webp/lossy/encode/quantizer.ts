@@ -7,10 +7,8 @@ import { FRACTION_BITS } from "../transform";
 import { BIT } from "./rates";
 import {
   CHROMA_AC_STEP,
-  CHROMA_AC_WEIGHT,
   CHROMA_DC_STEP,
-  CHROMA_DC_WEIGHT,
-  CHROMA_FALLOFF,
+  CHROMA_WEIGHT,
   DC_BLOCK_AC_STEP,
   DC_BLOCK_AC_WEIGHT,
   DC_BLOCK_DC_STEP,
@@ -72,15 +70,17 @@ export class Quantizer extends Steps {
 
 // @inline
 function scaled(low: v128, high: v128, scale: v128): v128 {
-  const weights = i16x8.narrow_i32x4_s(i32x4.trunc_sat_f32x4_s(f32x4.mul(low, scale)), i32x4.trunc_sat_f32x4_s(f32x4.mul(high, scale)));
+  const weights = i16x8.narrow_i32x4_s(
+    i32x4.trunc_sat_f32x4_s(f32x4.mul(low, scale)),
+    i32x4.trunc_sat_f32x4_s(f32x4.mul(high, scale)),
+  );
   return i16x8.min_s(weights, i16x8.splat(MAX_WEIGHT));
 }
 
 /** How much an error shows at a frequency, next to other frequencies and planes. */
 function visibility(type: u32, frequency: i32): f32 {
   if (type == LUMA_DC) return frequency ? DC_BLOCK_AC_WEIGHT : DC_BLOCK_DC_WEIGHT;
-  if (type == CHROMA)
-    return frequency ? CHROMA_AC_WEIGHT * Mathf.pow(CHROMA_FALLOFF, <f32>(frequency - 1)) : CHROMA_DC_WEIGHT;
+  if (type == CHROMA) return CHROMA_WEIGHT;
   return frequency ? Mathf.pow(LUMA_FALLOFF, <f32>(frequency - 1)) : LUMA_DC_WEIGHT;
 }
 

@@ -14,7 +14,7 @@ import { addLevels } from "../residual";
 import { DC, LUMA_WHOLE, SPLIT, TRUE_MOTION } from "../syntax";
 import { BLOCK, LUMA_BLOCKS } from "../tile";
 import { COEFFICIENTS, transformResidual } from "../transform";
-import { estimate, least, modeOf, miss, sumEach, without } from "./estimates";
+import { estimate, least, miss, modeOf, sumEach, without } from "./estimates";
 import { chooseLevels } from "./levels";
 import { rateOfMode } from "./modes";
 import { NO_LIMIT, Search } from "./search";
@@ -33,14 +33,14 @@ export function trySplit(search: Search): i32 {
   const edges = neighbors.edges;
   const quantizer = search.segment.luma;
   const predictions = search.subblockPredictions;
-  const trial = search.begin(SPLIT, rateOfMode(search.modes.lumaRates, SPLIT));
+  const trial = search.begin(SPLIT, rateOfMode(search.modes.luma, SPLIT));
   const limit = <f32>search.best.cost / SPLIT_PENALTY;
   let estimates = 0;
   trial.subblockModes = 0;
   startSubblocks(neighbors);
   for (let index = 0; index < LUMA_BLOCKS; index++) {
     const source = v128.load(search.source + index * BLOCK);
-    const rates = search.modes.ratesAfter(neighbors.above.modeAt(index & 3), neighbors.left.modeAt(index >> 2));
+    const rates = search.modes.subblockTable(neighbors, index);
     const edge = subblockEdge(edges, index);
     const smoothed = smoothedPath(edge);
     const midpoints = pathMidpoints(edge);

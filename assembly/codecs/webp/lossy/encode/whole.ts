@@ -21,7 +21,7 @@ export function estimateWhole(search: Search, chroma: bool): i32 {
     const missed = totalMiss(search.source + start, prediction + start, blocks);
     store<i32>(changetype<usize>(search) + 4 * mode, missed, offsetof<Search>("estimates"));
   }
-  const rates = chroma ? search.modes.chromaRates : search.modes.lumaRates;
+  const rates = chroma ? search.modes.chroma : search.modes.luma;
   search.estimates = estimate(search.estimates, rates, search.ratePrice, 0);
   return least(search.estimates);
 }
@@ -59,7 +59,7 @@ function transformBlocks(search: Search, mode: u32, first: u32, count: u32): voi
 }
 
 function tryChroma(search: Search, mode: u32): void {
-  search.begin(mode, rateOfMode(search.modes.chromaRates, mode));
+  search.begin(mode, rateOfMode(search.modes.chroma, mode));
   transformBlocks(search, mode, LUMA_BLOCKS, TILE_BLOCKS - LUMA_BLOCKS);
   for (let index = LUMA_BLOCKS, from = search.coefficients; index < TILE_BLOCKS; index++, from += COEFFICIENTS) {
     search.block.coefficients = v128.load(from);
@@ -70,7 +70,7 @@ function tryChroma(search: Search, mode: u32): void {
 }
 
 function tryLuma(search: Search, mode: u32): void {
-  const trial = search.begin(mode, rateOfMode(search.modes.lumaRates, mode));
+  const trial = search.begin(mode, rateOfMode(search.modes.luma, mode));
   const block = search.block;
   transformBlocks(search, mode, 0, LUMA_BLOCKS);
   for (let index = 0; index < LUMA_BLOCKS; index++) {

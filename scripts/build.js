@@ -64,7 +64,11 @@ await bundle({
   outDir: "build",
   lib: { entry: "src/worker/main.ts", formats: ["iife"], name: "pixmill", fileName: () => "worker.js" },
 });
-await bundle({ outDir: "dist", lib: { entry: entries("default"), formats: ["es"] }, external });
+await bundle({
+  outDir: "dist",
+  lib: { entry: { ...entries("default"), cli: "src/cli/main.ts" }, formats: ["es"] },
+  external,
+});
 await bundle({
   outDir: "dist/workerd",
   lib: { entry: entries("workerd"), formats: ["es"] },

@@ -20,8 +20,17 @@ export function checkDefinition(value: unknown): Tree {
   return tree;
 }
 
+function decode(bytes: ArrayBuffer | Uint8Array): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    refuse("The definition is not UTF-8 text. Save it as UTF-8.");
+  }
+}
+
 /** Reads a definition from JSON, or from XML, whose parser is loaded only then. */
-export async function parseDefinition(source: string): Promise<Tree> {
+export async function parseDefinition(file: string | ArrayBuffer | Uint8Array): Promise<Tree> {
+  const source = typeof file === "string" ? file : decode(file);
   const text = source.trimStart();
   if (text.startsWith("<")) return (await import("./xml.ts")).fromXml(source);
   let value: unknown;
@@ -50,5 +59,5 @@ export async function fetchDefinition(url: URL): Promise<Tree> {
       controller.enqueue(chunk);
     },
   });
-  return parseDefinition(await new Response(response.body?.pipeThrough(counter)).text());
+  return parseDefinition(await new Response(response.body?.pipeThrough(counter)).arrayBuffer());
 }

@@ -1,7 +1,8 @@
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
 import { expect, test } from "vitest";
-import { executablePath, openBrowser, serveForTest } from "./browser.ts";
+import { chromiumPath } from "../support/browser.ts";
+import { openBrowser, serveForTest } from "./server.ts";
 
 const PAGE = `<!doctype html>
 <script type="importmap">{ "imports": { "idb": "/node_modules/idb/build/index.js" } }</script>
@@ -38,7 +39,7 @@ async function setUp() {
 
 const finished = { status: "completed", fields: { n: 6, text: "kept" } };
 
-test.skipIf(!executablePath)("a page that is reloaded finishes its run, unasked", async () => {
+test.skipIf(!chromiumPath)("a page that is reloaded finishes its run, unasked", async () => {
   const { calls, openTab, reached } = await setUp();
   const page = await openTab("only");
   await page.evaluate("launch('run')");
@@ -49,21 +50,18 @@ test.skipIf(!executablePath)("a page that is reloaded finishes its run, unasked"
   expect([calls.map(({ n }) => n), calls[4].key]).toEqual([[0, 1, 2, 3, 3, 4, 5], calls[3].key]);
 });
 
-test.skipIf(!executablePath)(
-  "two tabs do not both advance a run, and one takes over when the other closes",
-  async () => {
-    const { calls, openTab, reached } = await setUp();
-    const tabs = [await openTab(0), await openTab(1)];
-    await Promise.all(tabs.map((page) => page.evaluate("launch('run')")));
-    await reached(4);
-    const holder = calls[0].tab;
-    const other = tabs[1 - holder];
-    const settled = other.evaluate("engine.settled('run')");
-    // Long enough for the other tab to sweep twice.
-    await other.waitForTimeout(1200);
-    expect(calls.map(({ tab }) => tab)).toEqual(Array(4).fill(holder));
-    await tabs[holder].close();
-    expect(await settled).toMatchObject(finished);
-    expect(calls.slice(4).map(({ tab, n }) => [tab, n])).toEqual([3, 4, 5].map((n) => [1 - holder, n]));
-  },
-);
+test.skipIf(!chromiumPath)("two tabs do not both advance a run, and one takes over when the other closes", async () => {
+  const { calls, openTab, reached } = await setUp();
+  const tabs = [await openTab(0), await openTab(1)];
+  await Promise.all(tabs.map((page) => page.evaluate("launch('run')")));
+  await reached(4);
+  const holder = calls[0].tab;
+  const other = tabs[1 - holder];
+  const settled = other.evaluate("engine.settled('run')");
+  // Long enough for the other tab to sweep twice.
+  await other.waitForTimeout(1200);
+  expect(calls.map(({ tab }) => tab)).toEqual(Array(4).fill(holder));
+  await tabs[holder].close();
+  expect(await settled).toMatchObject(finished);
+  expect(calls.slice(4).map(({ tab, n }) => [tab, n])).toEqual([3, 4, 5].map((n) => [1 - holder, n]));
+});

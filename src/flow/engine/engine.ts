@@ -49,8 +49,8 @@ const listQuery = options<ListQuery>({
   after: (value, name) => cursor({ launchedAt: Object(value).launchedAt, id: Object(value).id }, name),
 });
 const runId = rule<string>(
-  "text of 1 to 1024 characters",
-  (id) => typeof id === "string" && id.length > 0 && id.length <= 1024 && id.isWellFormed(),
+  "text of 1 to 1024 characters, other than . and ..",
+  (id) => typeof id === "string" && !/^\.{0,2}$/.test(id) && id.length <= 1024 && id.isWellFormed(),
 );
 const launchOptions = options<{ id?: string }>({ id: runId });
 

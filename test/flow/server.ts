@@ -1,10 +1,7 @@
 import { once } from "node:events";
 import { serve } from "@hono/node-server";
-import { chromium } from "playwright";
 import { onTestFinished } from "vitest";
-import { findChromium } from "../support/programs.ts";
-
-export const executablePath = findChromium();
+import { launchChromium } from "../support/browser.ts";
 
 /** Serves a handler on loopback for the length of the test, and gives its origin. */
 export async function serveForTest(fetch) {
@@ -15,7 +12,7 @@ export async function serveForTest(fetch) {
 }
 
 export async function openBrowser(options?) {
-  const browser = await chromium.launch({ executablePath });
+  const browser = await launchChromium();
   onTestFinished(() => browser.close());
   return browser.newContext(options);
 }

@@ -79,5 +79,6 @@ fs.copyFileSync("build/kernels.wasm", "dist/workerd/kernels.wasm");
 fs.rmSync("build/types", { recursive: true, force: true });
 run("tsc --noCheck");
 fs.renameSync("build/types/src", "dist/types");
-// The declaration of src/wasm/kernels.ts imports this by the same relative path as its source does.
-fs.cpSync("build/kernels.d.ts", "dist/build/kernels.d.ts");
+// The declaration of src/wasm/kernels.ts imports this path. The kernels are not public, so their types are left out.
+fs.mkdirSync("dist/build");
+fs.writeFileSync("dist/build/kernels.d.ts", "export declare const __AdaptedExports: unknown;\n");

@@ -195,6 +195,14 @@ describe("reading", () => {
   });
 });
 
+test("an inline job lets the event loop turn", async () => {
+  const big = { data: new Uint8Array(4000 * 4000 * 4), width: 4000, height: 4000 };
+  const controller = new AbortController();
+  const onProgress = ({ fraction }) => fraction > 0 && setTimeout(() => controller.abort("timer"));
+  const slow = pipeline().blur(3).compress({ format: "jpeg" });
+  await expect(slow.run(big, { ...inline, signal: controller.signal, onProgress })).rejects.toBe("timer");
+});
+
 test("many runs share one listener on a signal, and leave none", async () => {
   const { signal } = new AbortController();
   const runs = Array.from({ length: 20 }, () => half.run(jpeg, { ...inline, signal }));

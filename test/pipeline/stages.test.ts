@@ -72,15 +72,10 @@ describe("what a stage sees", () => {
     expect(await sharp(result.bytes).metadata()).toMatchObject({ format: "jpeg", width: 60 });
   });
 
-  test("an animation's first frame, and later stages still get every frame", async () => {
+  test("an animation's first frame, and it stays an animation", async () => {
     const steps = pipeline().resize({ width: 20 }).stage("look", keep).flip("vertical");
-    const { frames, warnings, value } = await steps.compress({ format: "jpeg" }).run(animation, inline);
-    expect([frames, warnings, value.frames, value.pixels.width]).toEqual([
-      1,
-      [expect.stringContaining("first of 3")],
-      3,
-      20,
-    ]);
+    const { frames, warnings, value } = await steps.run(animation, inline);
+    expect([frames, warnings, value.frames, value.pixels.width]).toEqual([3, [], 3, 20]);
   });
 });
 

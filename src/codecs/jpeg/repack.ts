@@ -21,7 +21,10 @@ export function repack({ bytes, frame, firstScan }: JpegHeader, metadata: Metada
       if (isOnlyScan(frame, firstScan)) break;
     }
     if (TABLES.includes(marker)) picture.push(bytes.subarray(start, end));
-    if (start > firstScan.offset) continue;
+    if (start >= firstScan.offset) {
+      if (isFrame(marker)) break;
+      continue;
+    }
     if (isFrame(marker)) picture.push(bytes.subarray(start, end));
     if (isJfif(found)) jfif = segment(marker, body.subarray(0, JFIF_BYTES - 2), [0, 0]);
     if (isAdobe(found)) adobe = segment(marker, body.subarray(0, ADOBE_BYTES));

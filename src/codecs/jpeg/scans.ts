@@ -7,9 +7,10 @@ import {
   MAX_BLOCKS_IN_MCU,
   SEQUENTIAL,
 } from "../../../assembly/codecs/jpeg/decode/constants.ts";
-import { enforce, type Limits } from "../../image/limits.ts";
-import { blocksInMcu, type Frame } from "./frame.ts";
-import { damaged, MARKER, type Segment, segmentsFrom } from "./segments.ts";
+import { enforce } from "../../image/limits.ts";
+import type { Workspace } from "../../image/workspace.ts";
+import { blocksInMcu, type Frame, isFrame } from "./frame.ts";
+import { damaged, MARKER, type Segment, segmentsFrom, tolerateDamage } from "./segments.ts";
 import { AC, afterSegment, type Tables } from "./tables.ts";
 
 export interface Scan {
@@ -56,24 +57,28 @@ export function readScan(frame: Frame, tables: Tables, { body, end: offset }: Se
 }
 
 /** A bit for each coefficient in the scan's band. */
-export const bandOf = ({ first, last }: Scan): bigint => (2n << BigInt(last)) - (1n << BigInt(first));
+const bandOf = ({ first, last }: Scan): bigint => (2n << BigInt(last)) - (1n << BigInt(first));
 
 /** Whether the first scan is the whole picture, so that it can be decoded as it streams by. */
 export const isOnlyScan = (frame: Frame, scan: Scan): boolean =>
   !frame.progressive && scan.members.length === frame.components.length;
 
 /** All the scans from the first on, and whether they are all that the file was written with. */
-export function listScans(bytes: Uint8Array, frame: Frame, first: Scan, limits: Limits) {
+export function listScans(workspace: Workspace, bytes: Uint8Array, frame: Frame, first: Scan) {
   const scans = [first];
   let { tables } = first;
   let ended = false;
-  for (const segment of segmentsFrom(bytes, first.offset)) {
-    tables = afterSegment(tables, segment);
-    ended = segment.marker === MARKER.EOI;
-    if (segment.marker !== MARKER.SOS) continue;
-    enforce(limits, "scans", scans.length + 1, `This JPEG has at least ${scans.length + 1} scans`);
-    scans.push(readScan(frame, tables, segment));
-  }
+  tolerateDamage(workspace, () => {
+    for (const segment of segmentsFrom(bytes, first.offset)) {
+      // Another picture has begun, where this one's end marker should be.
+      if (isFrame(segment.marker)) return;
+      tables = afterSegment(tables, segment);
+      ended = segment.marker === MARKER.EOI;
+      if (segment.marker !== MARKER.SOS) continue;
+      enforce(workspace.limits, "scans", scans.length + 1, `This JPEG has at least ${scans.length + 1} scans`);
+      scans.push(readScan(frame, tables, segment));
+    }
+  });
   // A writer may stop refining when it likes, but then only the end marker shows that it meant to.
   const whole = frame.components.every((_, component) => {
     const own = scans.filter(({ members }) => members.some(({ index }) => index === component));

@@ -1,5 +1,6 @@
 // The marker segments that a JPEG is made of (T.81, B.1).
 import { PixmillError } from "../../errors/pixmill-error.ts";
+import type { Workspace } from "../../image/workspace.ts";
 
 export const MARKER = {
   SOF0: 0xc0,
@@ -28,6 +29,17 @@ export interface Segment {
 
 export const damaged = (cause: string): PixmillError =>
   new PixmillError("corrupt", `This JPEG is damaged: ${cause}. Get another copy of the file.`);
+
+/** Reads headers that come after some of the picture, so that a job which takes partial pictures can do without. */
+export function tolerateDamage<T>(workspace: Workspace, read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!(workspace.partial && error instanceof PixmillError && error.code === "corrupt")) throw error;
+    workspace.warn(error.message);
+    return undefined;
+  }
+}
 
 export const uint16 = (bytes: Uint8Array, offset: number): number => (bytes[offset] << 8) | bytes[offset + 1];
 

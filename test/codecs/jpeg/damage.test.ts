@@ -25,6 +25,7 @@ describe("what browsers show is accepted", () => {
     "no end marker": (bytes) => bytes.subarray(0, -2),
     "half an end marker": (bytes) => bytes.subarray(0, -1),
     "another file after the end": (bytes) => Buffer.concat([bytes, progressive]),
+    "another file in place of the end marker": (bytes) => Buffer.concat([bytes.subarray(0, -2), progressive]),
     "stray bytes before the end marker": (bytes) => splice(bytes, bytes.length - 2, 0, [1, 2, 3]),
     "stray bytes between segments": (bytes) => splice(bytes, markers(bytes, DHT)[0], 0, [0, 7, 0xff, 0, 9]),
     "fill before a marker": (bytes) => splice(bytes, markers(bytes, SOS).at(-1), 0, [0xff, 0xff]),
@@ -89,6 +90,22 @@ describe("a damaged file", () => {
 
   test.each(files)("%s with data missing before its end marker is refused", async (_, bytes) => {
     expect(await failure(splice(bytes, bytes.length - 102, 100))).toBe("corrupt");
+  });
+
+  test("impossible bits are found wherever lanes meet them", async () => {
+    const ones = Array(8).fill([0xff, 0]).flat();
+    expect(long.length).toBeGreaterThan(150_000);
+    for (let at = 1000; at < long.length; at += 17_001)
+      expect(await failure(splice(long, at, 0, [0, ...ones]))).toBe("corrupt");
+  });
+
+  test("a later scan's header is refused, or when partial ends the picture", async () => {
+    const [scan, table] = [SOS, DHT].map((marker) => markers(progressive, marker).at(-1));
+    const without = await samplesOf(splice(progressive, table, progressive.length - 2 - table));
+    for (const bytes of [splice(progressive, scan + 5, 1, [9]), splice(progressive, scan + 6, 1, [3])]) {
+      expect(await failure(bytes)).toBe("corrupt");
+      expect(await samplesOf(bytes, { partial: true })).toBe(without);
+    }
   });
 
   test("a lost restart interval is refused, or when partial is all that is lost", async () => {

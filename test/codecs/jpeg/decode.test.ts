@@ -1,7 +1,7 @@
 import sharp from "sharp";
 import { describe, expect, test } from "vitest";
 import { difference, fromRgba, photo, toRgba } from "../../support/pictures.ts";
-import { decodePlanes, decodeRgba, samplesOf } from "./decoding.ts";
+import { decodePlanes, decodeRgba, markers, samplesOf } from "./decoding.ts";
 import { invent, sampleAt, segment, text, write } from "./writer.ts";
 
 // biome-ignore format: factors
@@ -96,6 +96,19 @@ describe("against the plain transform", () => {
         for (const x of [1, 0.25]) await expectTwin(image, write(image, { ...way, interval }), { x, chroma: 0.5 }, 5);
       }
     }
+  });
+
+  test("scans that the scale does not read are passed over", async () => {
+    const image = invent({ width: 40, height: 24 });
+    const scans = [
+      [0, 0],
+      [1, 5],
+      [6, 63],
+    ].map(([first, last]) => ({ members: [0], first, last }));
+    const bytes = write(image, { progressive: true, scans });
+    const emptied = Buffer.concat([bytes.subarray(0, markers(bytes, 0xda)[2] + 10), bytes.subarray(-2)]);
+    await expectTwin(image, emptied, { x: 0.12 });
+    await expect(decodePlanes(emptied, { x: 0.25 })).rejects.toMatchObject({ code: "corrupt" });
   });
 
   test("16-bit quantizers", async () => {

@@ -5,6 +5,7 @@ import type { Decoding, Need } from "../../codec.ts";
 import { blocksInMcu } from "../frame.ts";
 import type { JpegHeader } from "../header.ts";
 import { isOnlyScan, listScans, scansReaching } from "../scans.ts";
+import { tolerateDamage } from "../segments.ts";
 import { allocatePlanes, allocateRow } from "./coefficients.ts";
 import { blockSizes, shapeOf } from "./scale.ts";
 import { ScanDecoder } from "./scan-decoder.ts";
@@ -39,7 +40,7 @@ function streamed(picture: Picture, header: JpegHeader, sizes: Size[], region: R
 function gathered(picture: Picture, header: JpegHeader, sizes: Size[], region: Region) {
   const { workspace } = picture;
   const { bytes, frame, firstScan } = header;
-  const { scans, whole, ended } = listScans(bytes, frame, firstScan, workspace.limits);
+  const { scans, whole, ended } = listScans(workspace, bytes, frame, firstScan);
   const { top, bottom } = mcusOf(frame, region);
   // With no end marker, only decoding the last scan to its end shows whether it is all there.
   const held = ended ? bottom : frame.rows;
@@ -50,7 +51,10 @@ function gathered(picture: Picture, header: JpegHeader, sizes: Size[], region: R
   return async () => {
     if (!whole) decoder.reportDamage(true);
     for (const scan of ended ? scansReaching(scans, lastPlaces) : scans) {
-      const { columns, rows, rowsPerMcu } = decoder.start(scan);
+      const start = () => decoder.start(scan);
+      const grid = scan === firstScan ? start() : tolerateDamage(workspace, start);
+      if (!grid) break;
+      const { columns, rows, rowsPerMcu } = grid;
       for (let row = 0; row < Math.min(rows, held * rowsPerMcu); row++) {
         decoder.row();
         await workspace.worked(columns * BLOCK_WORK);

@@ -6,7 +6,7 @@ import type { Frame } from "../frame.ts";
 /** How many times the output's samples a resize needs to work from, or stripes turn into moire. */
 const MARGIN = 1.45;
 /** Transforms of one and two points are poor filters, and need more. */
-const COARSE_MARGIN = 2;
+const COARSE_MARGIN = 1.9;
 
 /** The side of a block, from 1 to 8, of which the output will have `wanted` samples. */
 function sideFor(wanted: number, resized: boolean): number {

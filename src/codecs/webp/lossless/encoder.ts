@@ -60,7 +60,7 @@ export class LosslessEncoder {
     if (!colors) return [PHOTO, CACHED_PHOTO, SCREENSHOT];
     const indexed = { colors, predicts: false, cacheBits: 0 };
     const isPacked = packingFor(this.#workspace.kernels.colorSetSize(colors)) > 0;
-    return isPacked ? [indexed] : [indexed, { ...indexed, predicts: true }, PHOTO];
+    return isPacked ? [indexed] : [indexed, { ...indexed, predicts: true }];
   }
 
   async #choose(image: Image, recipes: Recipe[], effort: Effort): Promise<Recipe> {

@@ -101,22 +101,25 @@ function followCopy(parser: Parser, position: u32, price: u32, distance: u32, kn
   return length;
 }
 
+/** If the path came by a single pixel that was searched from, a copy that covers that too has been followed already. */
 // @inline
-function mayBeat(at: usize, distance: u32, known: u32): bool {
+function mayBeat(at: usize, distance: u32, known: u32, searchedLast: bool): bool {
   const source = at - (distance << 2);
-  return ((load<u32>(at) ^ load<u32>(source)) | (load<u32>(at + (known << 2)) ^ load<u32>(source + (known << 2)))) == 0;
+  const last = known << 2;
+  if ((load<u32>(at) ^ load<u32>(source)) | (load<u32>(at + last) ^ load<u32>(source + last))) return false;
+  return !searchedLast || load<u32>(at - 4) != load<u32>(source - 4);
 }
 
 /** Tries copies from the cheapest distance to the dearest, so each has to be longer than those before. */
 // @inline
-function followCopies(parser: Parser, position: u32, price: u32): void {
+function followCopies(parser: Parser, position: u32, price: u32, searchedLast: bool): void {
   const history = parser.history;
   const at = history.at(position);
   const longest = min<u32>(MAX_COPY, parser.total - position);
   let known = parser.reach(price + CHEAPEST_COPY, position) - position;
   for (let code: u32 = 0; code < parser.breadth; code++) {
     const distance = load<u32>(parser.distances + (code << 2));
-    if (distance <= position && mayBeat(at, distance, known))
+    if (distance <= position && mayBeat(at, distance, known, searchedLast))
       known = followCopy(parser, position, price, distance, known);
   }
   if (known >= longest) return;
@@ -127,7 +130,7 @@ function followCopies(parser: Parser, position: u32, price: u32): void {
   known = max(known, edge - position + 1);
   let source = load<u32>(history.head(edge));
   for (let tries = parser.depth; source > edge - position && edge - source <= FARTHEST; ) {
-    if (mayBeat(at, edge - source, known)) known = followCopy(parser, position, price, edge - source, known);
+    if (mayBeat(at, edge - source, known, searchedLast)) known = followCopy(parser, position, price, edge - source, known);
     if (--tries == 0) break;
     source = load<u32>(history.link(source));
   }
@@ -150,6 +153,7 @@ export function parsePixels(state: usize, end: u32): void {
   const values = tokens.values + (tokens.length - start) * 4;
   let position = start;
   let price: u32 = 0;
+  let searchedLast = false;
   priceSymbols(parser.prices, 1, tokens.histogram, tokens.symbols);
   parser.clear();
 
@@ -158,7 +162,7 @@ export function parsePixels(state: usize, end: u32): void {
     const pixel = load<u32>(history.at(position));
     const symbol = history.take(pixel);
     parser.pixelPrice = parser.priceOfPixel(symbol, pixel);
-    followCopies(parser, position, price);
+    followCopies(parser, position, price, searchedLast);
 
     const skip = min<i32>(<i32>(position - parser.lastGain) >> PATIENCE_BITS, LONGEST_SKIP);
     if (skip > 0 || parser.isEmpty) {
@@ -169,11 +173,13 @@ export function parsePixels(state: usize, end: u32): void {
         place(greens, values, ++position, history.take(next), next);
       }
       history.length = position - 1;
+      searchedLast = false;
     } else {
       parser.add(position + 1, price + parser.pixelPrice, symbol, pixel);
       const nearest = parser.pop();
       position = load<u32>(nearest, POSITION);
       price = load<u32>(nearest, PRICE);
+      searchedLast = !isCopy(load<u32>(nearest, SYMBOL));
       place(greens, values, position, load<u32>(nearest, SYMBOL), load<u32>(nearest, VALUE));
     }
   }

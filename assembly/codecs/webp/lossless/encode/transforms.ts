@@ -13,8 +13,27 @@ function lessGreen(pixels: v128): v128 {
   return i8x16.sub(pixels, greenAsRedAndBlue(pixels));
 }
 
+// @inline
+function asPixel(order: usize, index: usize): u32 {
+  return OPAQUE_BLACK | (<u32>load<u8>(order + load<u8>(index)) << 8);
+}
+
+function spreadIndices(to: usize, indices: usize, count: u32, order: usize): void {
+  const end = indices + count;
+  for (; indices + 4 <= end; indices += 4, to += 16) {
+    const four = load<u32>(indices);
+    if (four == rotl(four, 8)) v128.store(to, i32x4.splat(asPixel(order, indices)));
+    else for (let i: u32 = 0; i < 4; i++) store<u32>(to + i * 4, asPixel(order, indices + i));
+  }
+  for (; indices < end; indices++, to += 4) store<u32>(to, asPixel(order, indices));
+}
+
 /** Renumbers rows of byte indices through `order`, and packs `1 << packing` of them into each pixel's green. */
 export function packIndices(to: usize, indices: usize, width: u32, rows: u32, order: usize, packing: u32): void {
+  if (packing == 0) {
+ spreadIndices(to, indices, width * rows, order);
+ return;
+ }
   const indexBits: u32 = 8 >> packing;
   for (let row: u32 = 0; row < rows; row++) {
     for (const end = indices + width; indices < end; to += 4) {

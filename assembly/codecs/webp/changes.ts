@@ -2,7 +2,7 @@
 
 const BLOCK_BYTES: u32 = 16 * 4;
 
-/** The bounds of the changes so far: five i32, of which `right` and `bottom` are the last changed. */
+/** The bounds of the changes so far: six i32, of which `right` and `bottom` are the last changed. */
 @unmanaged
 class Changes {
   left: i32;
@@ -11,6 +11,7 @@ class Changes {
   bottom: i32;
   /** Whether a changed pixel is less than opaque, so that blending could not bring it about. */
   isSeeThrough: i32;
+  count: i32;
 }
 
 /** A bit for each of four pixels, up to `end`, that has changed. */
@@ -43,6 +44,7 @@ export function findChanges(
       changes.right = max<i32>(changes.right, x + 31 - clz(changed));
       changes.top = min(changes.top, y);
       changes.bottom = y;
+      changes.count += popcnt(changed);
       changes.isSeeThrough |= changed & ~i32x4.bitmask(opaque(v128.load(current + x * 4)));
     }
   }

@@ -93,6 +93,8 @@ export function readWebp(bytes: Uint8Array, limits: Limits): Webp {
     const frame = name === "ANMF" && flags & HAS.animation && readFrame(chunk);
     if (frame) enforce(limits, "frames", frames.push(frame), `This WebP has over ${limits.frames} frames`);
   }
+  const metadataBytes = (icc?.length ?? 0) + (exif?.length ?? 0);
+  enforce(limits, "metadataBytes", metadataBytes, `This WebP has ${metadataBytes} bytes of metadata`);
   const still = plays === undefined && readCoded(readChunks(body));
   if (still) frames.push({ ...still, ...STILL });
 

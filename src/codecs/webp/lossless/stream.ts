@@ -127,7 +127,7 @@ export class Stream {
       const batch = Math.min(FIRST_BATCH + (end >> 1), BATCH, width * height - end);
       end += batch;
       kernels.parsePixels(parser, end);
-      await this.workspace.worked(batch * Math.sqrt(depth));
+      await this.workspace.worked(batch * depth);
     }
     this.write(cacheBits ? 1 : 0, 1);
     if (cacheBits) this.write(cacheBits, 4);

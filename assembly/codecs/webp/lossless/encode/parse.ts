@@ -130,7 +130,8 @@ function followCopies(parser: Parser, position: u32, price: u32, searchedLast: b
   known = max(known, edge - position + 1);
   let source = load<u32>(history.head(edge));
   for (let tries = parser.depth; source > edge - position && edge - source <= FARTHEST; ) {
-    if (mayBeat(at, edge - source, known, searchedLast)) known = followCopy(parser, position, price, edge - source, known);
+    if (mayBeat(at, edge - source, known, searchedLast))
+      known = followCopy(parser, position, price, edge - source, known);
     if (--tries == 0) break;
     source = load<u32>(history.link(source));
   }

@@ -15,7 +15,7 @@ function lessGreen(pixels: v128): v128 {
 
 // @inline
 function asPixel(order: usize, index: usize): u32 {
-  return OPAQUE_BLACK | (<u32>load<u8>(order + load<u8>(index)) << 8);
+  return OPAQUE_BLACK | ((<u32>load<u8>(order + load<u8>(index))) << 8);
 }
 
 function spreadIndices(to: usize, indices: usize, count: u32, order: usize): void {
@@ -31,9 +31,9 @@ function spreadIndices(to: usize, indices: usize, count: u32, order: usize): voi
 /** Renumbers rows of byte indices through `order`, and packs `1 << packing` of them into each pixel's green. */
 export function packIndices(to: usize, indices: usize, width: u32, rows: u32, order: usize, packing: u32): void {
   if (packing == 0) {
- spreadIndices(to, indices, width * rows, order);
- return;
- }
+    spreadIndices(to, indices, width * rows, order);
+    return;
+  }
   const indexBits: u32 = 8 >> packing;
   for (let row: u32 = 0; row < rows; row++) {
     for (const end = indices + width; indices < end; to += 4) {

@@ -18,6 +18,7 @@ export type { PipelineJSON, PipelineSource, StageJSON } from "./pipeline/json.ts
 export { type Pipeline, pipeline, type TagOptions } from "./pipeline/pipeline.ts";
 export type { Item, Result } from "./pipeline/result.ts";
 export type { RunOptions } from "./pipeline/settings.ts";
+export { srcset } from "./pipeline/srcset.ts";
 export type { BatchFunction, RetryOptions, StageFunction, StageOptions, StageOutput } from "./pipeline/stage.ts";
 export type { Progress } from "./pipeline/trail.ts";
 export type { ImageInput } from "./pool/input.ts";

@@ -1,5 +1,5 @@
 // The second pass: from the 16-bit row that the first pass left, to one row of the output.
-import { zipHigh32, zipHigh64, zipLow32, zipLow64 } from "../lanes";
+import { zipHigh32, zipHigh64, zipLow16, zipLow32, zipLow64 } from "../lanes";
 import { Axis } from "./axis";
 import { FRACTION_BITS, WEIGHT_BITS } from "./constants";
 
@@ -58,11 +58,15 @@ export function resizeSamples(to: usize, row: usize, axis: Axis): void {
   }
 }
 
-/** Two pixels as r0 r1 g0 g1 b0 b1 a0 a1, times two weights. */
+/** Four pixels times four weights. Zipping each with the next gives r0 r1 g0 g1 b0 b1 a0 a1, which `dot` takes. */
 // @inline
 function dotPixels(from: usize, weights: usize): v128 {
-  const pixels = v128.load(from);
-  return i32x4.dot_i16x8_s(i16x8.shuffle(pixels, pixels, 0, 4, 1, 5, 2, 6, 3, 7), v128.load32_splat(weights));
+  const first = zipLow16(v128.load(from), v128.load(from, 8));
+  const second = zipLow16(v128.load(from, 16), v128.load(from, 24));
+  return i32x4.add(
+    i32x4.dot_i16x8_s(first, v128.load32_splat(weights)),
+    i32x4.dot_i16x8_s(second, v128.load32_splat(weights, 4)),
+  );
 }
 
 // @inline
@@ -86,7 +90,7 @@ export function resizePixels(to: usize, row: usize, axis: Axis, premultiplied: b
     let sums = i32x4.splat(0);
     const last = weights + weightBytes;
     do {
-      sums = i32x4.add(sums, i32x4.add(dotPixels(from, weights), dotPixels(from + 16, weights + 4)));
+      sums = i32x4.add(sums, dotPixels(from, weights));
       from += 32;
       weights += 8;
     } while (weights < last);

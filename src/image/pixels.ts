@@ -1,5 +1,6 @@
 // The way between pictures and pixels in the caller's memory.
 import { integer, invalid } from "../errors/rules.ts";
+import { dataView } from "./bytes.ts";
 import { Picture, type Strip } from "./picture.ts";
 import type { Pixels } from "./shape.ts";
 import type { Workspace } from "./workspace.ts";
@@ -44,6 +45,12 @@ export function gatherPixels(picture: Picture): Uint8Array<ArrayBuffer> {
 }
 
 export function isOpaque({ data }: Pixels): boolean {
-  for (let i = 3; i < data.length; i += 4) if (data[i] !== 255) return false;
-  return true;
+  const view = dataView(data);
+  const whole = data.length - (data.length % 16);
+  for (let i = 0; i < whole; i += 16) {
+    const common =
+      view.getInt32(i, true) & view.getInt32(i + 4, true) & view.getInt32(i + 8, true) & view.getInt32(i + 12, true);
+    if (common >> 24 !== -1) return false;
+  }
+  return data.subarray(whole).every((value, i) => i % 4 < 3 || value === 255);
 }

@@ -1,5 +1,6 @@
 import type { Source } from "../codecs/codec.ts";
 import { readerOf } from "../codecs/lookup.ts";
+import { rgba } from "../codecs/rgba.ts";
 import { type Exif, readExif } from "../image/exif/index.ts";
 import { type Profile, readProfile } from "../image/icc/index.ts";
 import { enforce, type Limits } from "../image/limits.ts";
@@ -29,24 +30,17 @@ async function openFile(bytes: Uint8Array, limits: Limits) {
   return { format: codec.format, type: codec.type, size: bytes.length, source, isOpaque: () => !source.alpha };
 }
 
-/** Looking for transparency reads every pixel, so it is done only if a default depends on it. */
 function openPixels(pixels: Pixels) {
   const { width, height, data } = pixels;
   let opaque: boolean | undefined;
-  const source: Source = {
-    width,
-    height,
-    alpha: true,
-    lossless: true,
-    decode: (workspace) => streamPixels(workspace, pixels, !opaque),
+  const lookThrough = () => (opaque ??= isOpaque(pixels));
+  const decode: Source["decode"] = (workspace, { density, chromaDensity }) => {
+    // Looking reads every pixel. Shrinking as RGBA looks at each row anyway, and leaves little to gain afterwards.
+    const shrinksAsRgba = density.x < 1 && chromaDensity.x === density.x;
+    return streamPixels(workspace, pixels, !(shrinksAsRgba ? opaque : lookThrough()));
   };
-  return {
-    format: "rgba",
-    type: "application/octet-stream",
-    size: data.length,
-    source,
-    isOpaque: () => (opaque ??= isOpaque(pixels)),
-  };
+  const source: Source = { width, height, alpha: true, lossless: true, decode };
+  return { format: rgba.format, type: rgba.type, size: data.length, source, isOpaque: lookThrough };
 }
 
 export async function openInput(input: Uint8Array | Pixels, limits: Limits): Promise<Input> {

@@ -78,9 +78,8 @@ function planTarget(plan: Plan, draft: Draft, { origin, bare, compress = {} }: E
   const { encoder, encoding, format } = target;
   plan.targets.push(target);
 
-  const alpha = encoder.alpha && (draft.addsAlpha || source.alpha);
-  const layout = encoder.layout({ ...draft.size, layout: alpha ? "rgba" : "ycc", alpha, frames: 1 }, encoding);
-  if (layout !== "ycc420") plan.halfChroma = false;
+  const layout = encoder.layout({ ...draft.size, layout: "ycc", alpha: false, frames: 1 }, encoding);
+  if (layout !== "ycc420" || (encoder.alpha && !isOpaque())) plan.halfChroma = false;
   if (animation && !encoding.animation && !bare) {
     const reason = encoder.animation || compress.animated === false ? "animated is false" : `${format} is not animated`;
     plan.workspace.warn(`Only the first of ${plan.input.frames} frames was kept, because ${reason}.`);

@@ -112,5 +112,8 @@ test("what is cropped away does not bleed into a resize", async () => {
 
 test("a crop outside the picture says how large the picture is", async () => {
   const steps = pipeline().rotate(90).crop({ left: 0, top: 0, width: 30, height: 10 });
-  await expect(run(steps, photo(40, 20))).rejects.toMatchObject({ code: "invalid-option", message: /only 20x40/ });
+  await expect(run(steps, photo(40, 20))).rejects.toMatchObject({
+    code: "invalid-option",
+    message: expect.stringMatching(/only 20x40/),
+  });
 });

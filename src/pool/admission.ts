@@ -59,6 +59,7 @@ export class Ticket {
   #planBytes = 0;
   #readAhead = 0;
   #lanes = 0;
+  #closed = false;
 
   constructor(pool: Admission, scope: Scope) {
     this.#pool = pool;
@@ -72,40 +73,46 @@ export class Ticket {
   /** A `slow` input is read without regard to the lanes, so that a stalled upload holds up no other job. */
   admit(bytes: number, slow: boolean): Promise<void> | undefined {
     const pool = this.#pool;
-    return pool.inputGate.pass(() => {
+    return this.#pass(pool.inputGate, () => {
       const hasRoom = pool.growthGates.size === 0 && pool.fitsInput(bytes) && (slow || pool.readAhead < pool.lanes);
       if (!hasRoom && pool.admitted.size > 0) return false;
       this.#place = pool.admitted.push(this);
       this.#setReadAhead(slow ? 0 : 1);
       return this.#setInput(bytes);
-    }, this.#scope);
+    });
   }
 
   /** Makes sure of room for an input that has turned out to be at least this long. */
   grow(bytes: number): Promise<void> | undefined {
-    if (bytes <= this.#inputBytes) return;
+    if (bytes <= this.#inputBytes || this.#closed) return;
     const pool = this.#pool;
     const gate = new Gate();
     this.#growthGate = gate;
     pool.growthGates.add(gate);
-    return gate.pass(() => {
+    return this.#pass(gate, () => {
       if (pool.admitted.first !== this && !pool.fitsInput(bytes - this.#inputBytes)) return false;
       pool.growthGates.delete(gate);
       return this.#setInput(bytes);
-    }, this.#scope);
+    });
+  }
+
+  /** Holds just this much for an input that is in memory already. */
+  hold(bytes: number): void {
+    this.#setInput(bytes);
+    this.#pool.advance();
   }
 
   /** Waits for a lane, with an input whose size is now known. */
   takeLane(inputBytes: number): Promise<void> | undefined {
     const pool = this.#pool;
     this.#setInput(inputBytes);
-    const waiting = pool.laneGate.pass(() => {
+    const waiting = this.#pass(pool.laneGate, () => {
       if (pool.lanesInUse >= pool.lanes) return false;
       const allowance = Math.floor((Math.min(pool.memory, 2 ** 32) * ALLOWANCE_SHARE) / pool.lanes);
       if (pool.planGate.waiting === 0 && pool.fits(allowance)) this.#setPlan(allowance);
       this.#setReadAhead(0);
       return this.#setLanes(1);
-    }, this.#scope);
+    });
     pool.advance();
     return waiting;
   }
@@ -116,19 +123,26 @@ export class Ticket {
     const pool = this.#pool;
     this.#setPlan(0);
     pool.planGate.advance();
-    return pool.planGate.pass(() => (pool.planBytes === 0 || pool.fits(bytes)) && this.#setPlan(bytes), this.#scope);
+    return this.#pass(pool.planGate, () => (pool.planBytes === 0 || pool.fits(bytes)) && this.#setPlan(bytes));
   }
 
   /** Gives everything back. It may be called again. */
   close(): void {
     const pool = this.#pool;
+    this.#closed = true;
     if (this.#place) pool.admitted.remove(this.#place);
     if (this.#growthGate) pool.growthGates.delete(this.#growthGate);
+    this.#growthGate?.advance();
     this.#setInput(0);
     this.#setPlan(0);
     this.#setReadAhead(0);
     this.#setLanes(0);
     pool.advance();
+  }
+
+  /** A job that an edge runtime dropped is still in line when its ticket is closed. It passes, and takes nothing. */
+  #pass(gate: Gate, enter: () => boolean): Promise<void> | undefined {
+    return gate.pass(() => this.#closed || enter(), this.#scope);
   }
 
   #setInput(bytes: number): true {

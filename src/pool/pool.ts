@@ -88,6 +88,10 @@ export class WorkerPool implements Pool {
     this.#admission = new Admission(memory, this.lanes);
   }
 
+  get memory(): number {
+    return this.#admission.memory;
+  }
+
   stats(): PoolStats {
     const { lanesInUse, inputGate, admitted, inputBytes, planBytes } = this.#admission;
     return {

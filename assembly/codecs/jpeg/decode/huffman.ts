@@ -71,7 +71,7 @@ function entryFor(kind: i32, ac: bool, symbol: i32, code: i32, length: i32, posi
 }
 
 // @inline
-function fillEntries(to: usize, count: usize, entry: u32): void {
+export function fillEntries(to: usize, count: usize, entry: u32): void {
   // Up to three too many are written, and the next code or the final fill writes over them.
   for (let i: usize = 0; i < count; i += 4) v128.store(to + i * 4, i32x4.splat(entry));
 }

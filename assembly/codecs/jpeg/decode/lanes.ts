@@ -6,7 +6,7 @@
 // which it ended. records.ts takes only those that start where the scan really is, so a wrong guess costs only time.
 import { allocate } from "../../../memory";
 import { FIRST_BLOCK, OVERFLOW } from "./component";
-import { INVALID, lengthOf, lookUp, runOf, valueIn } from "./huffman";
+import { INDEX_BITS, INVALID, lengthOf, lookUp, runOf, valueIn } from "./huffman";
 import { createMachine, Machine, STEPS, TRANSITION_BYTES, Transition, tableAtStall } from "./machine";
 import { MCU_BITS, peek, RESTART_BITS } from "./reader";
 import { Scan } from "./scan";
@@ -19,9 +19,8 @@ const RECORD_BYTES_PER_LANE: usize = 128 * 1024;
 @unmanaged
 export class Lane {
   position: i32;
-  /** The last transition, and the one to go on from. */
-  last: Transition;
-  resume: usize;
+  /** The transition to go on from. */
+  at: Transition;
   /** The record that is being filled, and the first. The one before the first holds where the lane started. */
   record: usize;
   records: usize;
@@ -77,7 +76,7 @@ function loadMarked(origin: usize, position: i32): u64 {
 
 // @inline
 function entryAfter(transition: Transition, bits: u64): usize {
-  return transition.table + <usize>(bits >>> <u64>transition.shift) * 4;
+  return transition.table + <usize>(bits >>> (64 - INDEX_BITS)) * 4;
 }
 
 // @inline
@@ -95,46 +94,52 @@ function take(entry: usize, bits: u64, to: usize): u64 {
 }
 
 // @inline
-function settle(lane: Lane, last: Transition, bits: u64, record: usize): void {
+function settle(lane: Lane, last: Transition, bits: u64): void {
   const position = (lane.position & ~7) + <i32>ctz(bits);
+  const record = lane.record;
   lane.position = position;
-  lane.last = last;
-  lane.resume = last.resume;
-  lane.record = record + <usize>last.advance * 8;
+  lane.record = record + last.advance;
   store<i32>(record, position);
 }
 
-/** Reads the symbol on which a lane stalled. */
-function unstall(lanes: Lanes, lane: Lane): void {
+/** Reads the symbol on which a lane stalled, and returns the transition to go on from. */
+function unstall(lanes: Lanes, index: i32, stall: Transition): Transition {
+  const lane = lanes.lane(index);
   const bits = peek(lanes.scan.reader.origin, lane.position);
-  const entry = lookUp(tableAtStall(lanes.machine, lanes.scan, lane.last), bits);
+  const entry = lookUp(tableAtStall(lanes.machine, lanes.scan, stall), bits);
   if (entry != INVALID) {
-    lane.resume = lane.last.state + runOf(entry) * TRANSITION_BYTES;
+    const next = changetype<Transition>(stall.state + runOf(entry) * TRANSITION_BYTES);
     lane.position += lengthOf(entry);
-    store<u16>(lane.record + changetype<Transition>(lane.resume).slot, valueIn(entry, bits));
-    return;
+    store<u16>(lane.record + next.slot, valueIn(entry, bits));
+    return next;
   }
   // Most likely a restart marker, with an MCU after it. The record is spoiled, in case it was damage.
-  lane.resume = changetype<usize>(lanes.machine.start);
   lane.position = ((lane.position + 7) & ~7) + RESTART_BITS;
   store<i32>(lane.record, lane.position);
   store<u16>(lane.record + FIRST_BLOCK + OVERFLOW, 1);
   lane.record += lanes.mcuBytes;
+  return lanes.machine.start;
+}
+
+// @inline
+function resume(lanes: Lanes, index: i32, last: Transition): Transition {
+  const next = last.resume;
+  return next ? next : unstall(lanes, index, last);
 }
 
 function advance(lanes: Lanes, origin: usize): void {
   const a = lanes.lane(0);
   const b = lanes.lane(1);
   const c = lanes.lane(2);
+  let atA = a.at;
+  let atB = b.at;
+  let atC = c.at;
   for (let loads = LOADS_BETWEEN_CHECKS; loads > 0; loads--) {
-    let atA = changetype<Transition>(a.resume);
-    let atB = changetype<Transition>(b.resume);
-    let atC = changetype<Transition>(c.resume);
     let bitsA = loadMarked(origin, a.position);
     let bitsB = loadMarked(origin, b.position);
     let bitsC = loadMarked(origin, c.position);
-    let steps = STEPS;
-    do {
+    // @unroll 3
+    for (let step = 0; step < STEPS; step++) {
       const entryA = entryAfter(atA, bitsA);
       atA = follow(atA, entryA);
       bitsA = take(entryA, bitsA, a.record + atA.slot);
@@ -144,14 +149,17 @@ function advance(lanes: Lanes, origin: usize): void {
       const entryC = entryAfter(atC, bitsC);
       atC = follow(atC, entryC);
       bitsC = take(entryC, bitsC, c.record + atC.slot);
-    } while (--steps != 0);
-    settle(a, atA, bitsA, a.record);
-    settle(b, atB, bitsB, b.record);
-    settle(c, atC, bitsC, c.record);
-    if (a.resume == 0) unstall(lanes, a);
-    if (b.resume == 0) unstall(lanes, b);
-    if (c.resume == 0) unstall(lanes, c);
+    }
+    settle(a, atA, bitsA);
+    settle(b, atB, bitsB);
+    settle(c, atC, bitsC);
+    atA = resume(lanes, 0, atA);
+    atB = resume(lanes, 1, atB);
+    atC = resume(lanes, 2, atC);
   }
+  a.at = atA;
+  b.at = atB;
+  c.at = atC;
 }
 
 /** Parks the lanes that are out of room or data, and says whether any other has yet to reach its goal. */
@@ -161,7 +169,7 @@ function unfinished(lanes: Lanes, end: i32): bool {
   for (let index = 0; index < LANE_COUNT; index++) {
     const lane = lanes.lane(index);
     const full = lane.record >= lane.records + lanes.mcuBytes * lanes.capacity;
-    if (full || lane.position >= end) lane.resume = changetype<usize>(lanes.machine.parked);
+    if (full || lane.position >= end) lane.at = lanes.machine.parked;
     else if (lane.position < lane.goal) any = true;
   }
   return any;
@@ -174,7 +182,7 @@ export function runLanes(lanes: Lanes, span: i32): void {
     const lane = lanes.lane(index);
     memory.fill(lane.records, 0, lane.record + lanes.mcuBytes - lane.records);
     lane.record = lane.records;
-    lane.resume = changetype<usize>(lanes.machine.start);
+    lane.at = lanes.machine.start;
     lane.position = reader.position + index * span;
     lane.goal = lane.position + span;
     store<i32>(lane.records - lanes.mcuBytes, lane.position);

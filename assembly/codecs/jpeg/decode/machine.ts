@@ -5,17 +5,14 @@
 // an entry covers several symbols. What does not fit a table is a stall: steps then take no bits until it is seen to.
 import { allocate, create } from "../../../memory";
 import { FIRST_BLOCK, slotAt, UNWANTED } from "./component";
-import { INVALID, lengthOf, lookUp, runOf } from "./huffman";
+import { fillEntries, INDEX_BITS, INVALID, LOOKUP_BYTES, lengthOf, lookUp, runOf } from "./huffman";
 import { Scan, Unit } from "./scan";
 
 /** Steps for each load of 56 bits. */
 export const STEPS = 3;
 const MAX_STEP_BITS = 56 / STEPS;
-/** The tables' sizes, as bits of index. Together they should stay in the first cache. */
-const DC_BITS = 9;
-const AC_BITS = 11;
-const SKIP_BITS = 12;
-const TABLE_SET_BYTES: usize = (4 << DC_BITS) + (4 << AC_BITS) + (4 << SKIP_BITS);
+/** A component has a table for DC, one for AC, and one that skips. */
+const TABLE_SET_BYTES = LOOKUP_BYTES * 3;
 /** How many places an entry may pass over before its last symbol. None of them may be the block's last. */
 const MAX_SKIPPED = 7;
 /** The run of a stall, which leads past all other transitions. */
@@ -29,14 +26,12 @@ export class Transition {
   table: usize;
   /** The transition that a run of 0 picks in the next step. */
   state: usize;
-  /** Where to go on from after the last step of a load, or 0 after a stall. */
-  resume: usize;
+  /** Where to go on from after the last step of a load, or null after a stall. */
+  resume: Transition | null;
   /** Where this step's value goes in the MCU. */
   slot: u16;
-  /** What to shift 64 bits by, for an index into `table`. */
-  shift: u8;
-  /** If the MCU has ended, its size in eights of bytes. */
-  advance: u8;
+  /** If the MCU has ended, its size. */
+  advance: u16;
 }
 
 export const TRANSITION_BYTES = 16;
@@ -63,7 +58,7 @@ export function createMachine(units: i32, components: i32): Machine {
   const machine = create<Machine>();
   machine.transitions = allocate(units * TRANSITIONS_PER_UNIT * TRANSITION_BYTES);
   machine.tables = allocate(TABLE_SET_BYTES * components);
-  machine.stalls = allocate(8);
+  machine.stalls = allocate(LOOKUP_BYTES);
   machine.start = create<Transition>();
   machine.ended = create<Transition>();
   machine.parked = create<Transition>();
@@ -78,15 +73,15 @@ export function tableAtStall(machine: Machine, scan: Scan, stall: Transition): u
 }
 
 /** Each entry is for the last symbol that its index makes certain, with up to `mostSkipped` places before it. */
-function buildSteps(to: usize, indexBits: i32, table: usize, mostSkipped: i32): void {
-  for (let index = 0; index < 1 << indexBits; index++) {
+function buildSteps(to: usize, table: usize, mostSkipped: i32): void {
+  for (let index = 0; index < 1 << INDEX_BITS; index++) {
     let step = STALL_ENTRY;
-    for (let used = 0, skipped = 0; used < indexBits && skipped <= mostSkipped; ) {
-      const bits = (<u64>index) << (64 - indexBits + used);
+    for (let used = 0, skipped = 0; used < INDEX_BITS && skipped <= mostSkipped; ) {
+      const bits = (<u64>index) << (64 - INDEX_BITS + used);
       const entry = lookUp(table, bits);
-      const certain = entry == lookUp(table, bits | (<u64>-1 >>> (indexBits - used)));
+      const certain = entry == lookUp(table, bits | (<u64>-1 >>> (INDEX_BITS - used)));
       if (!certain || entry == INVALID || used + lengthOf(entry) > MAX_STEP_BITS) break;
-      const bias = (entry >>> 16) - ((index >> (indexBits - used)) << lengthOf(entry));
+      const bias = (entry >>> 16) - ((index >> (INDEX_BITS - used)) << lengthOf(entry));
       used += lengthOf(entry);
       skipped += runOf(entry);
       step = (bias << 16) | ((2 * skipped++) << 8) | used;
@@ -95,43 +90,41 @@ function buildSteps(to: usize, indexBits: i32, table: usize, mostSkipped: i32): 
   }
 }
 
-function lead(from: Transition, table: usize, indexBits: i32, state: usize): void {
+function lead(from: Transition, table: usize, state: usize): void {
   from.table = table;
-  from.shift = <u8>(64 - indexBits);
   from.state = state;
 }
 
 function idle(machine: Machine, transition: Transition, resume: Transition | null): void {
-  lead(transition, machine.stalls, 1, changetype<usize>(transition) - STALL * TRANSITION_BYTES);
-  transition.resume = changetype<usize>(resume);
+  lead(transition, machine.stalls, changetype<usize>(transition) - STALL * TRANSITION_BYTES);
+  transition.resume = resume;
   transition.slot = <u16>(FIRST_BLOCK + UNWANTED);
 }
 
 /** Makes a block's transitions. Those that end it are like `exit`, which is then made to lead into it. */
 function linkUnit(machine: Machine, index: i32, unit: Unit, offset: usize, tables: usize, exit: Transition): void {
-  const ac = tables + (4 << DC_BITS);
-  const skip = ac + (4 << AC_BITS);
+  const ac = tables + LOOKUP_BYTES;
+  const skip = ac + LOOKUP_BYTES;
   for (let place = 0; place < STALL; place++) {
     const transition = machine.transition(index, place);
     const next = changetype<usize>(transition) + TRANSITION_BYTES;
     const skips = unit.component.kept >>> place <= 1 && place + MAX_SKIPPED < 63;
     if (place >= 63) memory.copy(changetype<usize>(transition), changetype<usize>(exit), TRANSITION_BYTES);
-    else lead(transition, skips ? skip : ac, skips ? SKIP_BITS : AC_BITS, next);
-    if (transition.advance == 0) transition.resume = changetype<usize>(transition);
+    else lead(transition, skips ? skip : ac, next);
+    if (transition.advance == 0) transition.resume = transition;
     transition.slot = <u16>(offset + slotAt(unit.component.slots, place));
   }
   for (let place = 0; place < 64; place++) idle(machine, machine.transition(index, STALL + place), null);
-  lead(exit, tables, DC_BITS, changetype<usize>(machine.transition(index, 0)));
+  lead(exit, tables, changetype<usize>(machine.transition(index, 0)));
   exit.advance = 0;
 }
 
 /** `mcu` is where the first MCU of the scan's row is stored. */
 export function buildMachine(machine: Machine, scan: Scan, mcu: usize, mcuBytes: usize): void {
-  store<u32>(machine.stalls, STALL_ENTRY);
-  store<u32>(machine.stalls, STALL_ENTRY, 4);
+  fillEntries(machine.stalls, 1 << INDEX_BITS, STALL_ENTRY);
   idle(machine, machine.parked, machine.parked);
   idle(machine, machine.ended, machine.start);
-  machine.ended.advance = <u8>(mcuBytes / 8);
+  machine.ended.advance = <u16>mcuBytes;
 
   // Blocks are linked from the last to the first, and `start` always leads into those that have been.
   memory.copy(changetype<usize>(machine.start), changetype<usize>(machine.ended), TRANSITION_BYTES);
@@ -142,9 +135,9 @@ export function buildMachine(machine: Machine, scan: Scan, mcu: usize, mcuBytes:
       dcTable = unit.dcTable;
       acTable = unit.acTable;
       tables += TABLE_SET_BYTES;
-      buildSteps(tables, DC_BITS, dcTable, 0);
-      buildSteps(tables + (4 << DC_BITS), AC_BITS, acTable, 0);
-      buildSteps(tables + (4 << DC_BITS) + (4 << AC_BITS), SKIP_BITS, acTable, MAX_SKIPPED);
+      buildSteps(tables, dcTable, 0);
+      buildSteps(tables + LOOKUP_BYTES, acTable, 0);
+      buildSteps(tables + 2 * LOOKUP_BYTES, acTable, MAX_SKIPPED);
     }
     linkUnit(machine, index, unit, unit.first - mcu, tables, machine.start);
   }

@@ -27,7 +27,7 @@ export async function inspect(image: ImageInput, given?: InspectOptions): Promis
 }
 
 /** Only these are replaced, so that "scan 2024.05.01" keeps its date. */
-const IMAGE_EXTENSION = /\.(a?png|avif|bmp|gif|hei[cf]|jfif|jpe?g?|jxl|rgba|tiff?|webp)$/i;
+export const IMAGE_EXTENSION = /\.(a?png|avif|bmp|gif|hei[cf]|jfif|jpe?g?|jxl|rgba|tiff?|webp)$/i;
 
 /** A file name with the extension of `format`. One that is already right is kept as it is written. */
 export function withExtension(name: string, format: string): string {

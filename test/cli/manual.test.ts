@@ -31,7 +31,9 @@ test("the examples do what they say", async () => {
       }
     }
   }
-  expect(await here.widths(".")).toMatchObject({ "thumbnail.jpg": 200, "web/a.webp": 1024, "old/a.jpg": 640 });
+  expect((await here.run("inspect thumbnail.jpg")).stdout).toContain("jpeg 200x150");
+  expect(await here.widths("web")).toEqual({ "a.webp": 1024, "b.webp": 600, "c.webp": 320 });
+  expect(await here.widths("old")).toMatchObject({ "a.jpg": 640 });
 });
 
 test("every flag is described", async () => {

@@ -73,7 +73,7 @@ export function interpolateGrid(
     const long = max(higher, load<u64>(c));
     const middle = max(lower, min(higher, load<u64>(c)));
     const short = min(lower, load<u64>(c));
-    const k = entry(tables, 3, black + x);
+    const k = black ? entry(tables, 3, black + x) : 0;
     let corner = grid + load<u32>(a, 8) + load<u32>(b, 8) + load<u32>(c, 8);
     if (black) corner += load<u32>(k, 8);
     let color = walkCell(corner, long, middle, short);

@@ -72,7 +72,8 @@ function convolvePicture(source: Picture, options: ConvolveOptions): Picture {
   const stripAt = output.stripBuffer();
 
   async function writeRow(y: number) {
-    const pointers = arena.view(Uint32Array, list, weights.length);
+    const pointers = arena.view(Uint32Array, list, fixed.length);
+    // The padding weighs nothing, but its row is read too.
     for (let tap = 0; tap < pointers.length; tap++) {
       pointers[tap] = pixelsOf(y - above + Math.floor(tap / options.width)) + (tap % options.width) * 4;
     }

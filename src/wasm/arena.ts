@@ -26,6 +26,8 @@ interface ArrayType<T> {
 export class Arena {
   readonly #memory: WebAssembly.Memory;
   readonly #start: number;
+  /** What lay before the first allocation at the outset: the kernels' tables and scratch, and slack. */
+  readonly #statics: Uint8Array;
   #limit = ADDRESSABLE;
   #charged = 0;
   #end: number;
@@ -35,6 +37,7 @@ export class Arena {
     this.#memory = memory;
     this.#buffer = memory.buffer;
     this.#start = this.#end = roundUp(start + SLACK, ALIGNMENT);
+    this.#statics = new Uint8Array(this.#buffer).slice(0, this.#start);
   }
 
   get used(): number {
@@ -71,6 +74,7 @@ export class Arena {
   open(limit: number): void {
     this.#limit = Math.min(limit, ADDRESSABLE);
     this.#charged = 0;
+    new Uint8Array(this.#buffer).set(this.#statics);
   }
 
   /** A pointer to a copy of a typed array. */
@@ -93,7 +97,7 @@ export class Arena {
   /** Wipes and frees all that was allocated since `used` had this value. */
   release(used = 0): void {
     const end = this.#start + used;
-    this.bytes(end, this.#end - end).fill(0);
+    new Uint8Array(this.#buffer).fill(0, end, this.#end);
     this.#end = end;
   }
 

@@ -8,8 +8,8 @@ import path from "node:path";
 import { parseArgs } from "node:util";
 import sharp from "sharp";
 import { createPool, pipeline } from "../dist/index.js";
-import { deadLeaves } from "./dead-leaves.js";
-import { ssimulacra2 } from "./ssimulacra2.js";
+import { deadLeaves } from "./support/drawings.js";
+import { ssimulacra2 } from "./support/ssimulacra2.js";
 
 /** Our options, and those of sharp's that they are held against. */
 const ROWS = {

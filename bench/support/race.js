@@ -1,0 +1,40 @@
+// Times contenders against each other. It runs in pages too, so it imports nothing.
+
+const FEWEST_ROUNDS = 3;
+/** A contender this slow, in milliseconds, is timed on fewer rounds: long runs vary little. */
+const SLOW = 600;
+
+export const median = (numbers) => numbers.toSorted((a, b) => a - b)[(numbers.length - 1) >> 1];
+export const geometricMean = (numbers) => Math.exp(numbers.reduce((sum, n) => sum + Math.log(n), 0) / numbers.length);
+
+/**
+ * Gives `{ ms, bytes }` for each contender, a function that returns its output. They take turns, so that drift in the
+ * machine's speed hits all alike, until `budget` milliseconds are spent. The first round is a warm-up.
+ * A contender that must time itself returns `{ ms, bytes }`.
+ */
+export async function race(contenders, budget) {
+  const lanes = Object.entries(contenders).map(([name, run]) => ({ name, run, times: [] }));
+  const fewest = ({ times }) => (budget === 0 || times[0] > SLOW ? 1 : FEWEST_ROUNDS);
+  for (const lane of lanes) await lane.run();
+  const end = performance.now() + budget;
+  for (let due = lanes; due.length > 0; ) {
+    for (const lane of due) {
+      const start = performance.now();
+      const output = await lane.run();
+      lane.times.push(output?.ms ?? performance.now() - start);
+      lane.bytes = output?.ms ? output.bytes : (output?.byteLength ?? output?.size);
+    }
+    due = performance.now() < end ? lanes : lanes.filter((lane) => lane.times.length < fewest(lane));
+  }
+  return Object.fromEntries(lanes.map(({ name, times, bytes }) => [name, { ms: median(times), bytes }]));
+}
+
+/** Races on each input in turn, and gives the geometric means. */
+export async function raceOver(inputs, contendersFor, budget) {
+  const results = [];
+  for (const input of inputs) results.push(await race(await contendersFor(input), budget / inputs.length));
+  const mean = (name, key) => geometricMean(results.map((result) => result[name][key]));
+  return Object.fromEntries(
+    Object.keys(results[0]).map((name) => [name, { ms: mean(name, "ms"), bytes: mean(name, "bytes") }]),
+  );
+}

@@ -27,11 +27,35 @@ function compileKernels() {
   fs.mkdirSync(stamp, { recursive: true });
 }
 
+/**
+ * The plug-ins hold two forms that are meant for the user's bundler: one has it copy a library's file, and the other
+ * has it leave an import alone. Ours would inline the file and drop the comments, so it is shown stand-ins.
+ */
+const STAND_INS = [
+  ["import.meta.url", "OWN_URL"],
+  ["import(/* @vite-ignore */ /* webpackIgnore: true */ ", "IMPORT_AS_IT_IS("],
+];
+
+const passOn = {
+  name: "pass-on",
+  enforce: "pre",
+  transform(code, id) {
+    if (id.includes("/src/plugins/"))
+      return STAND_INS.reduce((text, [form, mask]) => text.replaceAll(form, mask), code);
+  },
+  generateBundle(_, files) {
+    for (const file of Object.values(files)) {
+      for (const [form, mask] of STAND_INS) file.code &&= file.code.replaceAll(mask, form);
+    }
+  },
+};
+
 function bundle({ outDir, lib, external = [], alias = [] }) {
   return build({
     configFile: false,
     logLevel: "warn",
     resolve: { alias },
+    plugins: [passOn],
     build: {
       outDir,
       lib,
@@ -60,10 +84,12 @@ const external = [/^node:/, ...Object.keys(libraries).map((name) => new RegExp(`
 
 compileKernels();
 fs.rmSync("dist", { recursive: true, force: true });
-await bundle({
-  outDir: "build",
-  lib: { entry: "src/worker/main.ts", formats: ["iife"], name: "pixmill", fileName: () => "worker.js" },
-});
+for (const [name, entry] of Object.entries({
+  worker: "src/worker/main.ts",
+  "library-thread": "src/plugins/thread.ts",
+})) {
+  await bundle({ outDir: "build", lib: { entry, formats: ["iife"], name: "pixmill", fileName: () => `${name}.js` } });
+}
 await bundle({
   outDir: "dist",
   lib: { entry: { ...entries("default"), cli: "src/cli/main.ts" }, formats: ["es"] },

@@ -1,3 +1,11 @@
+export type {
+  Plugin,
+  PluginContext,
+  PluginDecoder,
+  PluginEncoder,
+  PluginEncoding,
+  PluginHeader,
+} from "./codecs/plugin.ts";
 export { type ErrorCode, PixmillError, type StageRecord } from "./errors/pixmill-error.ts";
 export type { Limits } from "./image/limits.ts";
 export type { Pixels, Region } from "./image/shape.ts";

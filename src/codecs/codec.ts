@@ -22,6 +22,10 @@ export interface Header extends Size, Metadata {
   readonly lossless: boolean;
   /** Present when there are two frames or more. */
   readonly animation?: Animation;
+  /** How many frames a file has of which only the first can be decoded. */
+  readonly frames?: number;
+  /** Set by a format that has its own, which EXIF's must not be added to. */
+  readonly orientation?: number;
 }
 
 /** The least that the job will use. A decoder may save work by it, or give the whole picture. */
@@ -69,6 +73,8 @@ export interface Encoder {
   readonly alpha: boolean;
   readonly animation: boolean;
   readonly maxSide: number;
+  /** Whether it has nowhere to carry a profile. */
+  readonly srgbOnly?: boolean;
   /** The layout that it wants a picture of this shape in, which is `gray`, `rgba` or some YCbCr. */
   layout(shape: Shape, encoding: Encoding): Layout;
   /** Listens to a picture in that layout. The function that it returns gives the file, after the last strip. */

@@ -8,6 +8,7 @@ export const rgba: Writer = {
   encoder: {
     alpha: true,
     animation: false,
+    srgbOnly: true,
     maxSide: Infinity,
     layout: () => "rgba",
     encode(picture) {

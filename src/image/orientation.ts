@@ -30,6 +30,9 @@ const BY_EXIF = [
 /** What sets upright a picture with this EXIF orientation. */
 export const fromExif = (tag: number): Orientation => BY_EXIF[tag - 1];
 
+export const toExif = ({ transposed, x, y }: Orientation): number =>
+  1 + BY_EXIF.findIndex((each) => each.transposed === transposed && each.x === x && each.y === y);
+
 export const isUpright = ({ transposed, x, y }: Orientation): boolean => !transposed && !x && !y;
 
 /** Which of the axes that a picture has beforehand end up mirrored. */

@@ -15,15 +15,16 @@ export function checkPixels({ data, width, height }: Pixels, name: string): Pixe
   return { data: new Uint8Array(data.buffer, data.byteOffset, length), width, height };
 }
 
-/** Streams RGBA pixels. */
-export function streamPixels(workspace: Workspace, { data, width, height }: Pixels, alpha: boolean) {
+/** Streams RGBA pixels. Their `data` is not read until then. */
+export function streamPixels(workspace: Workspace, pixels: Pixels, alpha: boolean) {
+  const { width, height } = pixels;
   const { arena } = workspace;
   const picture = new Picture(workspace, { width, height, layout: "rgba", alpha, frames: 1 });
   const stripAt = picture.stripBuffer();
   const stride = width * 4;
   const load = (top: number): Strip => {
     const [{ pointer, rows }] = stripAt(top);
-    arena.bytes(pointer, rows * stride).set(data.subarray(top * stride, (top + rows) * stride));
+    arena.bytes(pointer, rows * stride).set(pixels.data.subarray(top * stride, (top + rows) * stride));
     return [{ pointer, stride, top, rows }];
   };
   return { picture, run: () => picture.pushFrame(load) };

@@ -1,25 +1,31 @@
 import { invalid, optional, options, text } from "../errors/rules.ts";
 import { type ImageInput, Input } from "../pool/input.ts";
+import { defaultPool, type WorkerPool } from "../pool/pool.ts";
 import { follow, Scope } from "../scheduler/scope.ts";
-import { type Description, describe } from "../worker/describe.ts";
+import type { Description } from "../worker/describe.ts";
 import type { Result } from "./result.ts";
 import { limitsOf, RUN_RULES, type RunOptions } from "./settings.ts";
 
-export type InspectOptions = Pick<RunOptions, "limits" | "signal">;
+export type InspectOptions = Pick<RunOptions, "limits" | "pool" | "signal">;
 
-const checkOptions = options<InspectOptions>({ limits: RUN_RULES.limits, signal: RUN_RULES.signal });
+const checkOptions = options<InspectOptions>({
+  limits: RUN_RULES.limits,
+  pool: RUN_RULES.pool,
+  signal: RUN_RULES.signal,
+});
 
-/** What a file's header says. Nothing is decoded, and no WebAssembly is loaded. */
+/** What a file's header says. Nothing is decoded, and no WebAssembly is loaded. A `pool` lends its codecs. */
 export async function inspect(image: ImageInput, given?: InspectOptions): Promise<Description> {
   const checked = checkOptions(given, "inspect");
   const limits = limitsOf(checked);
+  const pool = (checked.pool ?? defaultPool()) as WorkerPool;
   const input = new Input(image);
   const scope = new Scope();
   const stopFollowing = follow(checked.signal, (reason) => scope.abort(reason));
   try {
     scope.throwIfAborted();
     input.check(limits);
-    return await describe(await input.read(limits, scope), limits);
+    return await pool.describe(await input.read(limits, scope), limits, scope);
   } finally {
     input.close();
     stopFollowing();

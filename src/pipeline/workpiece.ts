@@ -6,7 +6,6 @@ import { shownSize, wholeView } from "../ops/geometry/view.ts";
 import { operationOf } from "../ops/operations.ts";
 import { Input, isImageInput, isPixels } from "../pool/input.ts";
 import type { Scope } from "../scheduler/scope.ts";
-import { describe } from "../worker/describe.ts";
 import type { Job, JobResult, Origin, Step } from "../worker/job.ts";
 import type { Result } from "./result.ts";
 import type { Settings } from "./settings.ts";
@@ -189,10 +188,9 @@ export class Workpiece {
   }
 
   async #describe(): Promise<Outline> {
-    const { format, type, width, height, frames, size } = await describe(
-      await this.#read(),
-      this.#around.settings.limits,
-    );
+    const { settings, scope } = this.#around;
+    const description = await settings.pool.describe(await this.#read(), settings.limits, scope);
+    const { format, type, width, height, frames, size } = description;
     this.#noteSource({ format, width, height, size });
     return { ...(this.#origin ? kindOf(this.#origin.format) : { format, type }), width, height, frames };
   }

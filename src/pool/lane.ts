@@ -1,3 +1,4 @@
+import type { PluginLink } from "../codecs/plugin-link.ts";
 import { compileKernels } from "../runtime/assets.ts";
 import { breathe } from "../runtime/breathe.ts";
 import type { Scope } from "../scheduler/scope.ts";
@@ -39,11 +40,12 @@ export function kernels(): Promise<WebAssembly.Module> {
 export class InlineLane {
   #engine: Engine | undefined;
 
-  async run({ input, job, scope, onProgress }: Order, ticket: Ticket): Promise<JobResult> {
+  async run({ input, job, scope, onProgress }: Order, ticket: Ticket, plugins: PluginLink): Promise<JobResult> {
     this.#engine ??= new Engine(await kernels());
     return this.#engine.run(
       { ...job, input: input.data as ImageData },
       {
+        plugins,
         reserve: (bytes) => ticket.reserve(bytes),
         pause(fraction) {
           onProgress?.(fraction);

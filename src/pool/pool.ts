@@ -1,3 +1,6 @@
+import { readerOf } from "../codecs/lookup.ts";
+import type { Plugin } from "../codecs/plugin.ts";
+import type { PluginLink } from "../codecs/plugin-link.ts";
 import { messageOf, PixmillError } from "../errors/pixmill-error.ts";
 import { bound, callback, integer, options } from "../errors/rules.ts";
 import type { Limits } from "../image/limits.ts";
@@ -6,11 +9,13 @@ import { countCores, isEdge, server, setBackgroundTimeout } from "../runtime/env
 import { type AnyWorker, hasWorkers, startWorker } from "../runtime/threads.ts";
 import { LONGEST_TIMER } from "../scheduler/retry.ts";
 import type { Scope } from "../scheduler/scope.ts";
+import { type Description, describe } from "../worker/describe.ts";
 import type { JobResult } from "../worker/job.ts";
 import { Admission, Ticket } from "./admission.ts";
-import { bytesOf, type ImageData, type Input } from "./input.ts";
+import { bytesOf, type ImageData, type Input, isPixels } from "./input.ts";
 import { InlineLane, kernels, type Order, type StageOrder } from "./lane.ts";
 import { Leases } from "./leases.ts";
+import { checkPlugins, linkPlugins } from "./plugins.ts";
 import { WorkerLane } from "./worker-lane.ts";
 
 export interface PoolOptions {
@@ -18,6 +23,8 @@ export interface PoolOptions {
   workers?: number;
   /** Bytes that the jobs in flight may hold together, inputs included. */
   memory?: number;
+  /** Plug-in codecs, such as `heic` from "pixmill/codecs/heic". */
+  codecs?: readonly Plugin[];
   /** Starts a worker from a file of your own, which calls `serve` from "pixmill/worker". */
   createWorker?: () => AnyWorker;
   /** Milliseconds after which an idle worker is let go. */
@@ -54,6 +61,7 @@ const USER_SILENCE = 60_000;
 const checkOptions = options<PoolOptions>({
   workers: integer(0),
   memory: bound(1),
+  codecs: checkPlugins,
   createWorker: callback,
   idleTimeout: integer(0, LONGEST_TIMER),
   maxSilence: integer(1, LONGEST_TIMER),
@@ -112,6 +120,22 @@ export class WorkerPool implements Pool {
     return this.#withTicket(scope, (ticket) => this.#admit(input, limits, ticket, scope));
   }
 
+  /** What a header says. It is read on this thread, unless only a worker file's own plug-ins may know the format. */
+  describe(data: ImageData, limits: Limits, scope: Scope): Promise<Description> {
+    const plugins = this.#link(limits, scope, new Set());
+    const mayBeServed = this.#options.createWorker && !isPixels(data) && !readerOf(data);
+    if (!mayBeServed) return describe(data, limits, plugins);
+    return this.#withTicket(scope, async (ticket) => {
+      await ticket.admit(data.length, false);
+      await ticket.takeLane(data.length);
+      return this.#withLane(scope, undefined, (lane) =>
+        lane instanceof InlineLane
+          ? describe(data, limits, plugins)
+          : lane.describe(data, limits, plugins, scope, this.#options.maxSilence ?? JOB_SILENCE),
+      );
+    });
+  }
+
   run(order: Order): Promise<JobResult> {
     const { input, job, scope } = order;
     return this.#withTicket(scope, async (ticket) => {
@@ -119,8 +143,10 @@ export class WorkerPool implements Pool {
       await ticket.takeLane(bytesOf(data).length);
       return this.#withLane(scope, kernels, async (lane, warning) => {
         order.onStart?.();
-        const result = await lane.run(order, ticket, this.#options.maxSilence ?? JOB_SILENCE);
-        if (warning) result.warnings.push(warning);
+        const warnings = new Set(warning ? [warning] : []);
+        const plugins = this.#link(job.limits, scope, warnings, lane instanceof InlineLane);
+        const result = await lane.run(order, ticket, plugins, this.#options.maxSilence ?? JOB_SILENCE);
+        result.warnings.push(...warnings);
         return result;
       });
     });
@@ -149,6 +175,10 @@ export class WorkerPool implements Pool {
         return lane.stage(order, maxSilence);
       });
     });
+  }
+
+  #link(limits: Limits, scope: Scope, warnings: Set<string>, inline = true): PluginLink {
+    return linkPlugins(this.#options.codecs ?? [], { limits, scope, inline, warn: (text) => warnings.add(text) });
   }
 
   /** An abort rejects at once, while the ticket is held until the work has really stopped. */

@@ -1,9 +1,12 @@
 import { expose, type Remote, transfer, wrap } from "comlink";
+import type { PluginLink } from "../codecs/plugin-link.ts";
 import { messageOf, PixmillError } from "../errors/pixmill-error.ts";
+import type { Limits } from "../image/limits.ts";
 import { type AnyWorker, adopt, type Thread } from "../runtime/threads.ts";
 import { Scope } from "../scheduler/scope.ts";
+import type { Description } from "../worker/describe.ts";
 import type { JobResult } from "../worker/job.ts";
-import { open, type Reply } from "../worker/reply.ts";
+import { open, type Reply, reply } from "../worker/reply.ts";
 import type { Client, Service } from "../worker/service.ts";
 import type { Ticket } from "./admission.ts";
 import { bytesOf } from "./input.ts";
@@ -13,6 +16,11 @@ import { kernels, type Order, type StageOrder } from "./lane.ts";
 const GRACE_MS = 100;
 /** Silence is counted in unanswered pings, not by the clock, so a suspended tab or a sleeping machine adds just one. */
 const PINGS_BEFORE_DEATH = 10;
+/** While a plug-in's library holds the worker's thread, it may be silent this many times longer. */
+const HUSHED_PATIENCE = 60;
+
+/** Who hears the worker's calls during some work. */
+type Listener = Partial<Pick<Client, "reserve" | "progress" | "add"> & { plugins: PluginLink }>;
 
 /** One worker, which does one thing at a time. Every call rejects with `worker-died` once it is dead. */
 export class WorkerLane {
@@ -20,24 +28,32 @@ export class WorkerLane {
   readonly #service: Pick<Remote<Service>, keyof Service>;
   readonly #life = new Scope();
   readonly #ready: Promise<void>;
-  /** Who hears the worker's calls during the present work. */
-  #client: Partial<Client> = {};
+  #client: Listener = {};
   /** The buffer that carried the last input. Filling it again is several times quicker than touching new pages. */
   #spare: ArrayBuffer | undefined;
   #hasKernels = false;
   #unanswered = 0;
+  #hushed = false;
   started = false;
 
   constructor(worker: AnyWorker) {
     this.#thread = adopt(worker, (cause) => this.kill(cause));
-    const { run, stage, abort, ping } = wrap<Service>(this.#thread.endpoint);
-    this.#service = { run, stage, abort, ping };
+    const { run, stage, describe, abort, ping } = wrap<Service>(this.#thread.endpoint);
+    this.#service = { run, stage, describe, abort, ping };
+    const plugins = () => this.#client.plugins as PluginLink;
     this.#ready = new Promise((ready) => {
       const client: Client = {
         ready,
         reserve: (bytes) => this.#client.reserve?.(bytes),
         progress: (fraction) => this.#client.progress?.(fraction),
         add: (input) => this.#client.add?.(input),
+        hush: (hushed) => {
+          this.#hushed = hushed;
+          this.#unanswered = 0;
+        },
+        open: (bytes) => reply(plugins().open(bytes)),
+        decode: (...args) => reply(plugins().decode(...args), ({ data }) => [data.buffer]),
+        encode: (...args) => reply(plugins().encode(...args), ({ buffer }) => [buffer]),
       };
       expose(client, this.#thread.endpoint);
     });
@@ -63,16 +79,18 @@ export class WorkerLane {
     this.started = true;
   }
 
-  async run({ input, job, scope, last, onProgress }: Order, ticket: Ticket, maxSilence: number): Promise<JobResult> {
+  async run(order: Order, ticket: Ticket, plugins: PluginLink, maxSilence: number): Promise<JobResult> {
+    const { input, job, scope, last, onProgress } = order;
     const module = this.#hasKernels ? undefined : await kernels();
     scope.throwIfAborted();
     const data = input.detachable(last, this.#spare);
     this.#spare = undefined;
     const sent = transfer({ ...job, input: data }, [bytesOf(data).buffer as ArrayBuffer]);
-    const reply = this.#service.run(sent, { module, allowance: ticket.planBytes, watched: onProgress !== undefined });
+    const terms = { module, allowance: ticket.planBytes, watched: onProgress !== undefined, writers: plugins.writers };
+    const answer = this.#service.run(sent, terms);
     this.#hasKernels = true;
-    const client = { reserve: (bytes: number) => ticket.reserve(bytes), progress: onProgress };
-    const { result, spare } = await this.#attend(reply, client, scope, maxSilence);
+    const client = { reserve: (bytes: number) => ticket.reserve(bytes), progress: onProgress, plugins };
+    const { result, spare } = await this.#attend(answer, client, scope, maxSilence);
     this.#spare = spare;
     return result;
   }
@@ -81,8 +99,18 @@ export class WorkerLane {
     return this.#attend(this.#service.stage(name, request), { add }, scope, maxSilence);
   }
 
+  describe(
+    bytes: Uint8Array,
+    limits: Limits,
+    plugins: PluginLink,
+    scope: Scope,
+    maxSilence: number,
+  ): Promise<Description> {
+    return this.#attend(this.#service.describe(bytes, limits), { plugins }, scope, maxSilence);
+  }
+
   /** Settles only when the worker is free again, or dead. */
-  async #attend<T>(reply: Promise<Reply<T>>, client: Partial<Client>, scope: Scope, maxSilence: number): Promise<T> {
+  async #attend<T>(answer: Promise<Reply<T>>, client: Listener, scope: Scope, maxSilence: number): Promise<T> {
     this.#client = client;
     let grace: ReturnType<typeof setTimeout> | undefined;
     const stopListening = scope.onAbort(() => {
@@ -90,7 +118,7 @@ export class WorkerLane {
       grace = setTimeout(() => this.kill(new Error("It did not stop when asked.")), GRACE_MS);
     });
     try {
-      return open(await this.#watch(reply, maxSilence));
+      return open(await this.#watch(answer, maxSilence));
     } finally {
       stopListening();
       clearTimeout(grace);
@@ -101,7 +129,8 @@ export class WorkerLane {
   async #watch<T>(work: Promise<T>, maxSilence: number): Promise<T> {
     this.#unanswered = 0;
     const check = () => {
-      if (this.#unanswered++ < PINGS_BEFORE_DEATH) this.#service.ping().then(() => (this.#unanswered = 0));
+      const patience = PINGS_BEFORE_DEATH * (this.#hushed ? HUSHED_PATIENCE : 1);
+      if (this.#unanswered++ < patience) this.#service.ping().then(() => (this.#unanswered = 0));
       else this.kill(new Error(`It was silent for ${maxSilence} ms, which is the pool's maxSilence.`));
     };
     const watchdog = maxSilence === Infinity ? undefined : setInterval(check, maxSilence / PINGS_BEFORE_DEATH);

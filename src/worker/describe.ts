@@ -1,4 +1,5 @@
 import type { Animation } from "../codecs/codec.ts";
+import type { PluginLink } from "../codecs/plugin-link.ts";
 import type { Exif } from "../image/exif/index.ts";
 import type { Limits } from "../image/limits.ts";
 import { orientSize } from "../image/orientation.ts";
@@ -23,8 +24,9 @@ export interface Description {
   exif: Exif;
 }
 
-export async function describe(image: Uint8Array | Pixels, limits: Limits): Promise<Description> {
-  const { format, type, size, source, frames, exif, orientation, profile, isOpaque } = await openInput(image, limits);
+export async function describe(image: Uint8Array | Pixels, limits: Limits, plugins: PluginLink): Promise<Description> {
+  const input = await openInput(image, limits, plugins);
+  const { format, type, size, source, frames, exif, orientation, profile, isOpaque } = input;
   const { animation } = source;
   return {
     format,
@@ -32,7 +34,7 @@ export async function describe(image: Uint8Array | Pixels, limits: Limits): Prom
     ...orientSize(source, orientation),
     size,
     alpha: !isOpaque(),
-    frames,
+    frames: source.frames ?? frames,
     animation,
     profile: profile?.name,
     exif,

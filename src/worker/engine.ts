@@ -47,7 +47,7 @@ export class Engine {
 }
 
 async function execute(job: Job, workspace: JobWorkspace, host: Host): Promise<JobResult> {
-  const input = await openInput(job.input, job.limits);
+  const input = await openInput(job.input, job.limits, host.plugins);
   const { source, format, size, frames, orientation } = input;
   enforceSize(job.limits, source, frames, "This picture is");
   const origin = job.origin ?? { format, lossless: source.lossless, exif: source.exif?.slice() };
@@ -76,7 +76,7 @@ async function execute(job: Job, workspace: JobWorkspace, host: Host): Promise<J
 /** Decodes a second image, such as an overlay, in the midst of planning a job. */
 function decodeAside(input: Uint8Array | Pixels, workspace: JobWorkspace): Promise<Pixels> {
   const job: Job = { input, steps: [], output: "pixels", limits: workspace.limits, partial: false };
-  const host: Host = { reserve() {}, pause: () => workspace.pause() };
+  const host: Host = { plugins: workspace.plugins, reserve() {}, pause: () => workspace.pause() };
   return workspace.arena.borrow(async () => {
     const { bytes, width, height } = await execute(job, new JobWorkspace(workspace, job, host), host);
     return { data: bytes, width, height };

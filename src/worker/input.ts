@@ -1,5 +1,6 @@
 import type { Source } from "../codecs/codec.ts";
 import { readerOf } from "../codecs/lookup.ts";
+import { openThrough, type PluginLink } from "../codecs/plugin-link.ts";
 import { rgba } from "../codecs/rgba.ts";
 import { type Exif, readExif } from "../image/exif/index.ts";
 import { type Profile, readProfile } from "../image/icc/index.ts";
@@ -24,10 +25,12 @@ export interface Input {
   isOpaque(): boolean;
 }
 
-async function openFile(bytes: Uint8Array, limits: Limits) {
+async function openFile(bytes: Uint8Array, limits: Limits, plugins: PluginLink) {
   const codec = readerOf(bytes);
-  const source = await codec.open(bytes, limits);
-  return { format: codec.format, type: codec.type, size: bytes.length, source, isOpaque: () => !source.alpha };
+  const { format, type, source } = codec
+    ? { ...codec, source: await codec.open(bytes, limits) }
+    : await openThrough(plugins, bytes, limits);
+  return { format, type, size: bytes.length, source, isOpaque: () => !source.alpha };
 }
 
 function openPixels(pixels: Pixels) {
@@ -43,12 +46,13 @@ function openPixels(pixels: Pixels) {
   return { format: rgba.format, type: rgba.type, size: data.length, source, isOpaque: lookThrough };
 }
 
-export async function openInput(input: Uint8Array | Pixels, limits: Limits): Promise<Input> {
-  const opened = "width" in input ? openPixels(input) : await openFile(input, limits);
+export async function openInput(input: Uint8Array | Pixels, limits: Limits, plugins: PluginLink): Promise<Input> {
+  const opened = "width" in input ? openPixels(input) : await openFile(input, limits, plugins);
   const { source } = opened;
   const exif = readExif(source.exif);
   const frames = source.animation?.durations.length ?? 1;
-  return { ...opened, frames, exif, orientation: fromExif(exif.orientation), profile: readProfile(source.icc, exif) };
+  const orientation = fromExif(source.orientation ?? exif.orientation);
+  return { ...opened, frames, exif, orientation, profile: readProfile(source.icc, exif) };
 }
 
 /** Refuses a picture that is past the limits. `subject` opens the message: "The result would be". */

@@ -1,3 +1,4 @@
+import type { PluginLink } from "../codecs/plugin-link.ts";
 import type { Limits } from "../image/limits.ts";
 import type { Picture } from "../image/picture.ts";
 import type { Workspace } from "../image/workspace.ts";
@@ -13,6 +14,7 @@ export class JobWorkspace implements Workspace {
   readonly arena: Arena;
   readonly limits: Limits;
   readonly partial: boolean;
+  readonly plugins: PluginLink;
   readonly warnings = new Set<string>();
   damaged = false;
   readonly #host: Host;
@@ -28,6 +30,7 @@ export class JobWorkspace implements Workspace {
     this.arena = arena;
     this.limits = limits;
     this.partial = partial;
+    this.plugins = host.plugins;
     this.#host = host;
   }
 

@@ -1,4 +1,5 @@
 // What passes between the caller's thread and the engine. All of it survives structured cloning.
+import type { PluginLink } from "../codecs/plugin-link.ts";
 import type { Limits } from "../image/limits.ts";
 import type { Pixels, Size } from "../image/shape.ts";
 import type { Analysis } from "../ops/tag/analysis.ts";
@@ -56,6 +57,7 @@ export interface JobResult extends Rendition {
 
 /** The job's line to whoever runs it. */
 export interface Host {
+  readonly plugins: PluginLink;
   /** Called once the plan's cost is known. Decoding starts when it resolves. */
   reserve(bytes: number): Promise<void> | void;
   /** Called every few milliseconds' worth of work. It yields to the event loop, and throws to stop the job. */

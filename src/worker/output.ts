@@ -1,4 +1,5 @@
 // Plans the end of a branch: its file, and what `tag` finds.
+import { writersOf } from "../codecs/plugin-link.ts";
 import type { Picture } from "../image/picture.ts";
 import { conform, type Encoded, encode } from "../ops/compress/encode.ts";
 import { encodeWithin } from "../ops/compress/max-bytes.ts";
@@ -74,12 +75,16 @@ function planTarget(plan: Plan, draft: Draft, { origin, bare, compress = {} }: E
   const target = chooseTarget(
     { ...origin, ...draft.size, animation, wideProfile, isOpaque },
     bare ? { format: "rgba" } : compress,
+    writersOf(plan.workspace.plugins),
   );
   const { encoder, encoding, format } = target;
   plan.targets.push(target);
 
   const layout = encoder.layout({ ...draft.size, layout: "ycc", alpha: false, frames: 1 }, encoding);
   if (layout !== "ycc420" || (encoder.alpha && !isOpaque())) plan.halfChroma = false;
+  if (compress.keep?.includes("profile") && wideProfile && encoder.srgbOnly && format !== "rgba") {
+    plan.workspace.warn(`The colours were converted to sRGB, because the ${format} codec writes no profile.`);
+  }
   if (animation && !encoding.animation && !bare) {
     const reason = encoder.animation || compress.animated === false ? "animated is false" : `${format} is not animated`;
     plan.workspace.warn(`Only the first of ${plan.input.frames} frames was kept, because ${reason}.`);

@@ -1,4 +1,5 @@
 // Comlink and structured cloning both lose an error's class, code and cause, so outcomes cross in an envelope.
+import { transfer } from "comlink";
 import { type ErrorCode, PixmillError } from "../errors/pixmill-error.ts";
 
 interface PackedError {
@@ -48,6 +49,14 @@ export function unpack(thrown: Thrown): unknown {
   return Object.assign(
     isOurs ? new PixmillError(fields.code as ErrorCode, message, options) : new Standard(message, options),
     fields,
+  );
+}
+
+/** The envelope for some work's outcome. `buffersOf` names what is handed over with it. */
+export function reply<T>(work: Promise<T>, buffersOf: (value: T) => ArrayBufferLike[] = () => []): Promise<Reply<T>> {
+  return work.then(
+    (value) => transfer({ value }, buffersOf(value) as ArrayBuffer[]),
+    (error) => ({ thrown: pack(error) }),
   );
 }
 

@@ -1,11 +1,14 @@
 // The worker's side of the pool. Each side exposes its own calls on the one channel between them.
 import { expose, transfer, wrap } from "comlink";
+import type { PluginCalls, PluginLink } from "../codecs/plugin-link.ts";
+import type { Limits } from "../image/limits.ts";
 import { breathe } from "../runtime/breathe.ts";
 import { parentEndpoint } from "../runtime/threads.ts";
 import { abortError, Scope } from "../scheduler/scope.ts";
+import type { Description } from "./describe.ts";
 import { Engine } from "./engine.ts";
 import type { Host, Job, JobResult, Rendition } from "./job.ts";
-import { pack, type Reply, seal } from "./reply.ts";
+import { open, pack, type Reply, reply, seal } from "./reply.ts";
 
 export interface Terms {
   /** The compiled kernels, sent with a worker's first job. */
@@ -14,6 +17,8 @@ export interface Terms {
   readonly allowance: number;
   /** Whether anyone wants to hear of progress. */
   readonly watched: boolean;
+  /** The formats that the pool's plug-ins write. */
+  readonly writers: PluginLink["writers"];
 }
 
 export interface Finished {
@@ -28,35 +33,77 @@ const LARGEST_SPARE = 16 * 2 ** 20;
 export interface Service {
   run(job: Job, terms: Terms): Promise<Reply<Finished>>;
   stage(name: string, request: unknown): Promise<Reply<unknown>>;
+  describe(bytes: Uint8Array, limits: Limits): Promise<Reply<Description>>;
   abort(): void;
   ping(): void;
 }
 
+type Replies<Calls> = {
+  [Name in keyof Calls]: Calls[Name] extends (...args: infer Args) => Promise<infer T>
+    ? (...args: Args) => Promise<Reply<T>>
+    : never;
+};
+
 /** What a worker may ask of the pool. */
-export interface Client {
+export interface Client extends Replies<PluginCalls> {
   ready(): void;
   reserve(bytes: number): Promise<void> | void;
   progress(fraction: number): void;
   add(input: unknown): void;
+  /** Says that a plug-in's library is about to hold the worker's thread, or has let it go. */
+  hush(hushed: boolean): void;
 }
 
-/** Runs one of the user's own stages. */
-export type StageServer = (name: string, request: unknown, scope: Scope, add: (input: unknown) => void) => unknown;
+/** What a worker file of the user's own adds. */
+export interface Extras {
+  stage(name: string, request: unknown, scope: Scope, add: (input: unknown) => void): unknown;
+  /** Puts the worker's own plug-ins before the pool's. */
+  link(pool: PluginLink, errand: Errand): PluginLink;
+  describe(bytes: Uint8Array, limits: Limits, plugins: PluginLink): Promise<Description>;
+}
+
+export interface Errand {
+  readonly scope: Scope;
+  readonly limits: Limits;
+  warn(message: string): void;
+  hush(hushed: boolean): void;
+}
+
+/** Cloning a view would copy its whole buffer. */
+function copied(bytes: Uint8Array): Uint8Array {
+  const copy = bytes.slice();
+  return transfer(copy, [copy.buffer]);
+}
 
 function buffersOf({ bytes, variants }: Rendition): ArrayBuffer[] {
   return [bytes.buffer, ...Object.values(variants).flatMap(buffersOf)];
 }
 
-export function startService(serveStage?: StageServer): void {
+export function startService(extras?: Extras): void {
   const endpoint = parentEndpoint();
-  const { ready, reserve, progress, add } = wrap<Client>(endpoint);
+  const pool = wrap<Client>(endpoint);
+  const { ready, reserve, progress, add, hush } = pool;
   let engine: Engine;
   let scope = new Scope();
 
-  async function run(job: Job, { module, allowance, watched }: Terms): Promise<Reply<Finished>> {
+  function link(writers: Terms["writers"], limits: Limits, warnings: string[]): PluginLink {
+    const ask = async <T>(answer: Promise<Reply<T>>) => open(await scope.race(answer));
+    const remote: PluginLink = {
+      writers,
+      open: (bytes) => ask(pool.open(copied(bytes))),
+      decode: (format, bytes, header) => ask(pool.decode(format, copied(bytes), header)),
+      encode: (format, pixels, encoding) =>
+        ask(pool.encode(format, transfer(pixels, [pixels.data.buffer as ArrayBuffer]), encoding)),
+    };
+    return extras?.link(remote, { scope, limits, hush, warn: (message) => warnings.push(message) }) ?? remote;
+  }
+
+  async function run(job: Job, { module, allowance, watched, writers }: Terms): Promise<Reply<Finished>> {
     if (module) engine = new Engine(module);
     scope = new Scope();
+    const warnings: string[] = [];
     const host: Host = {
+      plugins: link(writers, job.limits, warnings),
       reserve: (bytes) => (bytes > allowance ? scope.race(reserve(bytes)) : undefined),
       pause: (fraction) =>
         breathe()?.then(() => {
@@ -66,6 +113,7 @@ export function startService(serveStage?: StageServer): void {
     };
     try {
       const result = await engine.run(job, host);
+      result.warnings.push(...new Set(warnings));
       const buffers = new Set(buffersOf(result));
       const buffer = ("width" in job.input ? job.input.data : job.input).buffer as ArrayBuffer;
       const spare = buffer.byteLength <= LARGEST_SPARE && !buffers.has(buffer) ? buffer : undefined;
@@ -84,7 +132,7 @@ export function startService(serveStage?: StageServer): void {
       adding = add(input).catch((error) => (refusal ??= error));
     };
     try {
-      const output = await serveStage?.(name, request, scope, addLater);
+      const output = await extras?.stage(name, request, scope, addLater);
       await adding;
       if (refusal) throw refusal;
       return seal(output);
@@ -96,6 +144,10 @@ export function startService(serveStage?: StageServer): void {
   const service: Service = {
     run,
     stage,
+    describe(bytes, limits) {
+      scope = new Scope();
+      return reply((extras as Extras).describe(bytes, limits, link([], limits, [])));
+    },
     abort: () => scope.abort(abortError("The caller stopped this work.")),
     ping() {},
   };

@@ -24,3 +24,21 @@ export function writeProfile(space: string, connection: string, tags: Record<str
   head.set(word(entries.length), TAG_TABLE);
   return concat(parts);
 }
+
+/** An RGB profile with one curve. `colorants` are the XYZ of red, green and blue, adapted to D50. */
+export function writeMatrixProfile(name: string, colorants: readonly (readonly number[])[], curve: Uint8Array) {
+  const [rXYZ, gXYZ, bXYZ] = colorants.map((colorant) => tag("XYZ ", fixed(colorant)));
+  // The description ends with empty Unicode and Macintosh versions of itself.
+  const emptyVersions = new Uint8Array(78);
+  return writeProfile("RGB ", "XYZ ", {
+    desc: tag("desc", word(name.length + 1), ascii(`${name}\0`), emptyVersions),
+    cprt: tag("text", ascii("No copyright\0")),
+    wtpt: tag("XYZ ", fixed(D50)),
+    rXYZ,
+    gXYZ,
+    bXYZ,
+    rTRC: curve,
+    gTRC: curve,
+    bTRC: curve,
+  });
+}

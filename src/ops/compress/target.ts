@@ -37,9 +37,9 @@ function isLossless(format: string, subject: Subject, options: CompressOptions):
   return options.lossless ?? (staysAsItIs && subject.lossless);
 }
 
-export function chooseTarget(subject: Subject, options: CompressOptions): Target {
+export function chooseTarget(subject: Subject, options: CompressOptions, plugged: readonly Writer[] = []): Target {
   const { format = defaultFormat(subject, options), keep = [], palette } = options;
-  const writer = writerOf(format);
+  const writer = writerOf(format, plugged);
   const { maxSide, animation: animates } = writer.encoder;
   if (Math.max(subject.width, subject.height) > maxSide) {
     const sizes = `at most ${maxSide} pixels a side, and this picture would be ${subject.width}x${subject.height}`;
@@ -55,8 +55,7 @@ export function chooseTarget(subject: Subject, options: CompressOptions): Target
     subsampling: options.subsampling ?? "4:2:0",
     animation: animates && options.animated !== false ? subject.animation : undefined,
     exif: groups.length ? keepExif(subject.exif, groups) : undefined,
-    // Bare pixels have nowhere to carry a profile.
-    icc: keep.includes("profile") && format !== "rgba" ? subject.wideProfile : undefined,
+    icc: keep.includes("profile") && !writer.encoder.srgbOnly ? subject.wideProfile : undefined,
   };
   return { ...writer, options, encoding };
 }

@@ -3,7 +3,6 @@ import { pipeline } from "../pipeline/pipeline.ts";
 import type { Result } from "../pipeline/result.ts";
 import type { ImageData, Input } from "../pool/input.ts";
 import { follow, Scope } from "../scheduler/scope.ts";
-import { describe } from "../worker/describe.ts";
 import { Share } from "./budget.ts";
 import { cacheControlOf, etagOf, isFresh } from "./caching.ts";
 import { acceptedOf, chooseFormat } from "./format.ts";
@@ -116,7 +115,9 @@ export class Exchange {
 
   async #make({ stages, compress, accepted }: Recipe, image: ImageData): Promise<Result> {
     const { pool, limits } = this.#settings;
-    const chosen = accepted ? chooseFormat(accepted, await describe(image, limits), compress) : compress;
+    const chosen = accepted
+      ? chooseFormat(accepted, await pool.describe(image, limits, this.#scope), compress)
+      : compress;
     return pipeline(stages).compress(chosen).run(image, { pool, limits, signal: this.#scope.signal });
   }
 

@@ -21,7 +21,9 @@ export function locate(name: string, bundled: () => URL): string {
   try {
     return import.meta.resolve(name);
   } catch {
-    return URL.canParse(import.meta.url) ? bundled().href : name;
+    if (!import.meta.url) return name;
+    // Where nothing copied it, as under Vite's server, the name was taken for a path in this package. Peers lie beside it.
+    return bundled().href.replace(`/pixmill/dist/${name}`, `/${name}`);
   }
 }
 

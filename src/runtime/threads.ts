@@ -22,13 +22,14 @@ export const hasWorkers = !isEdge && (server !== undefined || typeof Worker === 
 
 const fromPort = (port: unknown) => nodeEndpoint(port as NodeEndpoint);
 
-let scriptUrl: string | undefined;
+const scriptUrls = new Map<string, string>();
 
 export function startWorker(script: string): AnyWorker {
   // With no `execArgv`, a worker would take on the process's loaders and `--input-type`.
   if (server) return new (server.getBuiltinModule("node:worker_threads").Worker)(script, { eval: true, execArgv: [] });
-  scriptUrl ??= URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
-  return new Worker(scriptUrl, { type: "module", name: "pixmill" });
+  const url = scriptUrls.get(script) ?? URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
+  scriptUrls.set(script, url);
+  return new Worker(url, { type: "module", name: "pixmill" });
 }
 
 export function adopt(worker: AnyWorker, onDeath: (cause: unknown) => void): Thread {

@@ -11,7 +11,7 @@ export function campaign({ url, sites }, { target, seed, from = 0, cases }, onFi
   const current = new Int32Array(new SharedArrayBuffer(4)).fill(-1);
   const worker = new Worker(url, {
     workerData: { target, seed, from, cases, current, siteCount: sites.length },
-    resourceLimits: { maxOldGenerationSizeMb: MOST_HEAP_MB },
+    resourceLimits: { maxOldGenerationSizeMb: MOST_HEAP_MB, maxYoungGenerationSizeMb: 96 },
   });
   const start = cpuMs();
   let [watched, since, fault] = [-1, start, "The case never answered."];

@@ -1,4 +1,4 @@
-import { subBlocks } from "../../src/codecs/gif/blocks.ts";
+import { joinSubBlocks } from "../../src/codecs/gif/blocks.ts";
 import { writeGif } from "../../test/codecs/gif/write-gif.ts";
 import { fromRgba } from "../../test/support/pictures.ts";
 import type { Dice } from "../dice.ts";
@@ -18,10 +18,11 @@ function toParts(file: Buffer) {
   while (file[at] === EXTENSION || file[at] === IMAGE) {
     const isApplication = file[at] === EXTENSION && file[at + 1] === 0xff;
     const length = file[at] === IMAGE ? 11 + paletteBytes(file[at + 9]) : isApplication ? 14 : 2;
-    const blocks = [...subBlocks(file.subarray(at + length))];
-    const data = Buffer.concat(blocks);
+    const data = Buffer.from(joinSubBlocks(file.subarray(at + length)));
     parts.push({ head: file.subarray(at, at + length), data });
-    at += length + blocks.length + data.length + 1;
+    at += length;
+    while (file[at]) at += file[at] + 1;
+    at++;
   }
   return parts;
 }

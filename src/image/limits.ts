@@ -35,3 +35,16 @@ export function enforce(limits: Limits, name: keyof Limits, amount: number, subj
     `${subject}, and the limit is ${limits[name]}. Raise limits.${name} to allow it.`,
   );
 }
+
+/** A header is read in one go, with no pause for an abort. Encoders write chunks of 8 KB, so this many is 2 GB. */
+export const MOST_PARTS = 250_000;
+
+/** Gives the function to call for each of a file's chunks, segments or blocks, which throws when there are too many. */
+export function partCounter(format: string, parts: string): () => void {
+  let count = 0;
+  return () => {
+    if (++count <= MOST_PARTS) return;
+    const message = `This ${format} is made of over ${MOST_PARTS} ${parts}, which no picture needs.`;
+    throw new PixmillError("too-large", `${message} Save it again in an image editor.`);
+  };
+}

@@ -8,6 +8,8 @@ import type { Host, Job } from "./job.ts";
 
 /** A few milliseconds in most steps, and well under 100 in the slowest. Edge clocks stand still, so work is counted. */
 const PIXELS_BETWEEN_PAUSES = 500_000;
+/** Handing on a strip takes about as long as this many pixels, however narrow it is. */
+const CALL_WORK = 250;
 
 export class JobWorkspace implements Workspace {
   readonly kernels: Kernels;
@@ -39,7 +41,7 @@ export class JobWorkspace implements Workspace {
   }
 
   worked(pixels: number): Promise<void> | void {
-    this.#pixels += pixels;
+    this.#pixels += pixels + CALL_WORK;
     if (this.#pixels >= PIXELS_BETWEEN_PAUSES) return this.pause();
   }
 

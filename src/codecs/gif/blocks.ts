@@ -1,7 +1,7 @@
 // The structure of a GIF (GIF89a, sections 17 to 27), read as browsers read it.
 import { PixmillError } from "../../errors/pixmill-error.ts";
-import { concat, dataView, hasText } from "../../image/bytes.ts";
-import { enforce, type Limits } from "../../image/limits.ts";
+import { dataView, hasText } from "../../image/bytes.ts";
+import { enforce, type Limits, partCounter } from "../../image/limits.ts";
 import type { Size } from "../../image/shape.ts";
 import type { Frame } from "../animation/frame.ts";
 
@@ -48,8 +48,16 @@ function skipSubBlocks(bytes: Uint8Array, start: number): number {
   return offset + 1;
 }
 
-export function* subBlocks(bytes: Uint8Array): Generator<Uint8Array> {
-  for (let at = 0; bytes[at]; at += bytes[at] + 1) yield bytes.subarray(at + 1, at + 1 + bytes[at]);
+/** The data of a run of sub-blocks, put together in `room`, which is as long as they are. */
+export function joinSubBlocks(blocks: Uint8Array, room = new Uint8Array(blocks.length)): Uint8Array {
+  room.set(blocks);
+  let length = 0;
+  for (let at = 0; blocks[at]; at += blocks[at] + 1) {
+    const end = Math.min(at + 1 + blocks[at], blocks.length);
+    room.copyWithin(length, at + 1, end);
+    length += end - at - 1;
+  }
+  return room.subarray(0, length);
 }
 
 function readControl([, flags, low, high, index]: Uint8Array): Control {
@@ -68,7 +76,7 @@ export function readGif(bytes: Uint8Array, limits: Limits): Gif {
   const frames: GifFrame[] = [];
   let control = NO_CONTROL;
   let plays = 1;
-  let icc: Uint8Array | undefined;
+  let profile: Uint8Array | undefined;
 
   function readExtension(): void {
     const label = bytes[offset + 1];
@@ -81,7 +89,7 @@ export function readGif(bytes: Uint8Array, limits: Limits): Gif {
       plays = repeats && repeats + 1;
     } else if (hasText(bytes, start, "\x0bICCRGBG1012")) {
       enforce(limits, "metadataBytes", offset - start, `This GIF has a profile of ${offset - start} bytes`);
-      icc = concat([...subBlocks(bytes.subarray(start + 12, offset))]);
+      profile = bytes.subarray(start + 12, offset);
     }
   }
 
@@ -109,10 +117,10 @@ export function readGif(bytes: Uint8Array, limits: Limits): Gif {
   }
 
   // Between blocks, stray zeroes are skipped. Anything else ends the file, and the trailer may be missing.
-  while (offset < bytes.length) {
+  for (const count = partCounter("GIF", "blocks"); offset < bytes.length; count()) {
     if (bytes[offset] === EXTENSION) readExtension();
     else if (bytes[offset] === IMAGE) readImage();
-    else if (bytes[offset] === 0) offset++;
+    else if (bytes[offset] === 0) while (bytes[offset] === 0) offset++;
     else break;
   }
 
@@ -124,5 +132,6 @@ export function readGif(bytes: Uint8Array, limits: Limits): Gif {
   const width = first && Math.max(word(6), first.left + first.width);
   const height = first && Math.max(word(8), first.top + first.height);
   if (!width || !height) throw new PixmillError("corrupt", "This GIF holds no picture. Export it again.");
+  const icc = profile && joinSubBlocks(profile);
   return { width, height, frames, plays, icc, truncated: offset > bytes.length };
 }

@@ -4,7 +4,7 @@ import { reportDamage, type Workspace } from "../../image/workspace.ts";
 import { Canvas } from "../animation/canvas.ts";
 import { contains } from "../animation/frame.ts";
 import type { Decoding } from "../codec.ts";
-import { type Gif, type GifFrame, subBlocks } from "./blocks.ts";
+import { type Gif, type GifFrame, joinSubBlocks } from "./blocks.ts";
 
 const MAX_LITERAL_BITS = 11;
 const BLACK = 0xff000000;
@@ -64,11 +64,7 @@ class FrameReader {
   async #decompress({ width, height, data, literalBits }: GifFrame) {
     const workspace = this.#workspace;
     const input = workspace.arena.bytes(this.#input, data.length);
-    let length = 0;
-    for (const block of literalBits <= MAX_LITERAL_BITS ? subBlocks(data) : []) {
-      input.set(block, length);
-      length += block.length;
-    }
+    const length = literalBits <= MAX_LITERAL_BITS ? joinSubBlocks(data, input).length : 0;
     const indices = workspace.kernels.startLzw(this.#lzw, this.#input, length, Math.min(literalBits, MAX_LITERAL_BITS));
     let count = 0;
     for (let top = 0; top < height; top += STRIP_ROWS) {

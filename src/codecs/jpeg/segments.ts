@@ -1,5 +1,6 @@
 // The marker segments that a JPEG is made of (T.81, B.1).
 import { PixmillError } from "../../errors/pixmill-error.ts";
+import { partCounter } from "../../image/limits.ts";
 import type { Workspace } from "../../image/workspace.ts";
 
 export const MARKER = {
@@ -54,7 +55,8 @@ export function findSegment(bytes: Uint8Array, offset: number): number {
 
 /** The segments from `offset` on, up to the end marker, or as far as they are whole. */
 export function* segmentsFrom(bytes: Uint8Array, offset: number): Generator<Segment> {
-  for (let start = findSegment(bytes, offset); start < bytes.length; ) {
+  const count = partCounter("JPEG", "segments");
+  for (let start = findSegment(bytes, offset); start < bytes.length; count()) {
     const marker = bytes[start + 1];
     const end = start + 2 + (marker === MARKER.EOI ? 0 : Math.max(2, uint16(bytes, start + 2)));
     if (end > bytes.length) return;

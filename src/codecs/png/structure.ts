@@ -1,7 +1,7 @@
 // Reads all of a PNG or APNG but its image data, accepting what browsers do.
 import { PixmillError } from "../../errors/pixmill-error.ts";
 import { dataView, hasText } from "../../image/bytes.ts";
-import { enforce, type Limits } from "../../image/limits.ts";
+import { enforce, type Limits, partCounter } from "../../image/limits.ts";
 import type { Size } from "../../image/shape.ts";
 import { contains, type Frame } from "../animation/frame.ts";
 import { type Chunk, chunksOf, dataOf, isIntact, SIGNATURE } from "./chunks.ts";
@@ -100,7 +100,9 @@ export function readPng(file: Uint8Array, limits: Limits): Png {
   let control: Control | undefined;
   let damage: Damage | undefined;
 
+  const count = partCounter("PNG", "chunks");
   for (const chunk of chunks) {
+    count();
     const { type, start, end } = chunk;
     if (type === "IDAT" || type === "fdAT") {
       const data = { type, start, end };

@@ -1,7 +1,7 @@
 // The WebP container (RFC 9649, section 2).
 import { PixmillError } from "../../errors/pixmill-error.ts";
 import { dataView, hasText } from "../../image/bytes.ts";
-import { enforce, type Limits } from "../../image/limits.ts";
+import { enforce, type Limits, partCounter } from "../../image/limits.ts";
 import type { Size } from "../../image/shape.ts";
 import { contains, type Frame } from "../animation/frame.ts";
 import type { Metadata } from "../codec.ts";
@@ -41,9 +41,10 @@ export const STILL = { left: 0, top: 0, blend: false, dispose: "none", duration:
 const corrupt = (fault: string) => new PixmillError("corrupt", `This WebP is damaged: ${fault}. Export it again.`);
 
 /** The first picture among these chunks, unless they end before its size is told. */
-function readCoded(chunks: Iterable<Chunk>): Coded | undefined {
+function readCoded(chunks: Iterable<Chunk>, count?: () => void): Coded | undefined {
   let alphaPayload: Uint8Array | undefined;
   for (const { name, data: payload } of chunks) {
+    count?.();
     if (name === "ALPH") alphaPayload ??= payload;
     if (name === "VP8L" && payload.length >= LOSSLESS_HEADER_BYTES) {
       return { ...readLosslessHeader(payload), lossless: true, payload };
@@ -55,8 +56,8 @@ function readCoded(chunks: Iterable<Chunk>): Coded | undefined {
   }
 }
 
-function readFrame({ data, cut }: Chunk): WebpFrame | undefined {
-  const coded = readCoded(readChunks(data.subarray(FRAME_FIELD_BYTES)));
+function readFrame({ data, cut }: Chunk, count: () => void): WebpFrame | undefined {
+  const coded = readCoded(readChunks(data.subarray(FRAME_FIELD_BYTES)), count);
   if (!coded && !cut) throw corrupt("a frame holds no picture");
   return (
     coded && {
@@ -83,14 +84,16 @@ export function readWebp(bytes: Uint8Array, limits: Limits): Webp {
   let icc: Uint8Array | undefined;
   let exif: Uint8Array | undefined;
 
+  const count = partCounter("WebP", "chunks");
   for (const chunk of readChunks(body)) {
+    count();
     const { name, data, cut } = chunk;
     truncated ||= cut;
     // Some keep JPEG's signature before the EXIF.
     if (name === "EXIF" && flags & HAS.exif && !cut) exif ??= data.subarray(hasText(data, 0, "Exif\0\0") ? 6 : 0);
     if (name === "ICCP" && flags & HAS.icc && !cut) icc ??= data;
     if (name === "ANIM" && flags & HAS.animation) plays = data[4] | (data[5] << 8);
-    const frame = name === "ANMF" && flags & HAS.animation && readFrame(chunk);
+    const frame = name === "ANMF" && flags & HAS.animation && readFrame(chunk, count);
     if (frame) enforce(limits, "frames", frames.push(frame), `This WebP has over ${limits.frames} frames`);
   }
   const metadataBytes = (icc?.length ?? 0) + (exif?.length ?? 0);

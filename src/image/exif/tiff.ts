@@ -6,6 +6,8 @@ const HEADER_BYTES = 8;
 const ENTRY_BYTES = 12;
 /** A value no longer than this stands in its entry, in place of an offset. */
 const INLINE_BYTES = 4;
+/** A JPEG's EXIF can hold no more, while a PNG's or a WebP's can claim megabytes for each field. */
+const MOST_TEXT_BYTES = 2 ** 16;
 
 const [BYTE, SHORT, LONG, RATIONAL, SIGNED_LONG, SIGNED_RATIONAL, POINTER] = [1, 3, 4, 5, 9, 10, 13];
 /** By type. Exif 3.0 adds 129, for UTF-8. */
@@ -73,8 +75,9 @@ export class Directory {
   text(tag: number): string | undefined {
     const field = this.field(tag);
     if (!field || VALUE_BYTES[field.type] !== 1) return;
-    const end = field.bytes.indexOf(0);
-    return decodeText(end < 0 ? field.bytes : field.bytes.subarray(0, end)).trim() || undefined;
+    const bytes = field.bytes.subarray(0, MOST_TEXT_BYTES);
+    const end = bytes.indexOf(0);
+    return decodeText(end < 0 ? bytes : bytes.subarray(0, end)).trim() || undefined;
   }
 
   number(tag: number, index = 0): number | undefined {

@@ -134,7 +134,7 @@ export class LosslessReader {
     const grid = tilesOf(size, tileBits);
     const tiles = tileBits === UNTILED ? arena.allocate(4) : await this.#readSmallImage(grid);
     const groups = kernels.countLosslessGroups(tiles, grid.width * grid.height);
-    kernels.allocateLosslessGroups(image, groups, tiles, tileBits);
+    kernels.allocateLosslessGroups(image, groups, tiles, grid.width * grid.height, tileBits);
     for (let group = 0; group < groups; group++) {
       if (!kernels.readLosslessGroup(image, group)) throw new Damage();
       await this.#workspace.worked(GROUP_WORK);

@@ -33,6 +33,8 @@ class CodedImage {
   cacheBits: u32;
   groups: usize;
   groupBytes: u32;
+  /** A u32 for each group in the file: its place among those that are kept, plus one, or 0 if no tile uses it. */
+  places: usize;
   /** The entropy image, which names the group for each tile. */
   tiles: usize;
   tileBits: u32;
@@ -72,16 +74,27 @@ export function createCodedImage(
   return changetype<usize>(image);
 }
 
-export function allocateLosslessGroups(state: usize, count: u32, tiles: usize, tileBits: u32): void {
+/** A few bytes can call for a gigabyte of groups, so only those in use get room, and the tiles are renumbered. */
+export function allocateLosslessGroups(state: usize, count: u32, tiles: usize, tileCount: u32, tileBits: u32): void {
   const image = changetype<CodedImage>(state);
-  image.groups = allocate(count * image.groupBytes);
+  image.places = allocate(count << 2);
+  let used: u32 = 0;
+  for (let tile = tiles; tile < tiles + (tileCount << 2); tile += 4) {
+    const place = image.places + ((<u32>load<u16>(tile, 1)) << 2);
+    if (!load<u32>(place)) store<u32>(place, ++used);
+    store<u16>(tile, load<u32>(place) - 1, 1);
+  }
+  // The others must still be read, and share the room before the first.
+  const spare = used < count ? image.groupBytes : 0;
+  image.groups = allocate(spare + used * image.groupBytes) + spare;
   image.tiles = tiles;
   image.tileBits = tileBits;
 }
 
 export function readLosslessGroup(state: usize, index: u32): bool {
   const image = changetype<CodedImage>(state);
-  return readGroup(image.reader, image.groups + index * image.groupBytes, image.cacheBits);
+  const place = load<u32>(image.places + (index << 2));
+  return readGroup(image.reader, image.groups + (place - 1) * image.groupBytes, image.cacheBits);
 }
 
 export function codedRowAt(state: usize, row: u32): usize {

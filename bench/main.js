@@ -6,7 +6,7 @@ import { createPictures } from "./support/pictures.js";
 import { publish } from "./support/publish.js";
 import { Report } from "./support/report.js";
 
-const SUITES = ["headline", "wide"];
+const SUITES = ["headline", "wide", "features", "scaling"];
 const USAGE = `npm run bench -- [suite...] [folder] [--only pattern] [--budget seconds] [--pictures count] [--write]
 
   suite       ${SUITES.join(", ")} or all; headline by default

@@ -1,4 +1,4 @@
-// A whole program that makes one thumbnail: node first-call.js library file
+// A whole program that makes one thumbnail, and prints its peak memory: node first-call.js library file
 import fs from "node:fs";
 
 const PROGRAMS = {
@@ -20,3 +20,4 @@ const PROGRAMS = {
 
 const [library, path] = process.argv.slice(2);
 await PROGRAMS[library](fs.readFileSync(path));
+console.log(process.resourceUsage().maxRSS * 1024);

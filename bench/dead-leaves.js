@@ -1,0 +1,1 @@
+export { deadLeaves } from "./support/drawings.js";

@@ -103,7 +103,9 @@ const WHOLE_JOBS = [
   ),
   ...on("to 200 px JPEG", [within(200), to("jpeg")], "JPEG, 1 MP", "JPEG, 12 MP", "lossy WebP, 1 MP"),
   ...on("to 32 px JPEG", [within(32), to("jpeg")], "JPEG, 64 px", "JPEG, 64 px, P3"),
-  ...on("to JPEG", [to("jpeg", { quality: 80 })], "JPEG, 12 MP, turned", "JPEG, 100 MP"),
+  ...on("to JPEG", [to("jpeg", { quality: 80 })], "JPEG, 12 MP, turned"),
+  // wasm-vips runs out of memory if it is to optimise the Huffman tables of so large a picture.
+  ...on("to JPEG, effort 0", [to("jpeg", { quality: 80, effort: 0 })], "JPEG, 100 MP"),
   ...on("to 512 px PNG", [within(512), to("png")], "PNG, 1 MP, alpha"),
   ...on(
     "to 240 px WebP",

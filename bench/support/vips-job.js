@@ -103,9 +103,11 @@ function open({ raw, animated, profile, turned }, input, stages) {
 export function vipsJob(picture, stages) {
   const { input } = picture;
   return () => {
-    const [image, rest] = open(picture, input, stages);
-    const output = rest.reduce((current, [name, options]) => STAGES[name](current, options), image);
-    deleteImages();
-    return output;
+    try {
+      const [image, rest] = open(picture, input, stages);
+      return rest.reduce((current, [name, options]) => STAGES[name](current, options), image);
+    } finally {
+      deleteImages();
+    }
   };
 }

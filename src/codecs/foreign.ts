@@ -29,7 +29,7 @@ const SIGNATURES: [RegExp, Foreign][] = [
   // The other raw formats are TIFFs with a sensor's photometric tag (32803 or 34892), or DNG's or Sony's own (50706, 50740).
   [/^II\*\0.*(\x06\x01\x03\0\x01\0\0\0(#\x80|L\x88)|[\x124]\xc6\x01\0\x04\0\0\0)/s, RAW],
   [/^MM\0\*.*(\x01\x06\0\x03\0\0\0\x01(\x80#|\x88L)|\xc6[\x124]\0\x01\0\0\0\x04)/s, RAW],
-  [/^(II[*+]\0|MM\0[*+])/, { format: "tiff", what: "a TIFF file, or a camera raw file in one", advice: CONVERT }],
+  [/^(II[*+]\0|MM\0[*+])/, { format: "tiff", what: "a TIFF file", advice: CONVERT }],
   [/^BM.{12}[\f\x10(48@l|]\0\0\0/s, { format: "bmp", what: "a BMP file", advice: CONVERT }],
   [/^\0\0\x01\0[^\0]\0/, { what: "an ICO file", advice: CONVERT }],
   [/^8BPS/, { what: "a Photoshop file", advice: CONVERT }],

@@ -20,8 +20,6 @@ export interface Thread {
 
 export const hasWorkers = !isEdge && (server !== undefined || typeof Worker === "function");
 
-const fromPort = (port: unknown) => nodeEndpoint(port as NodeEndpoint);
-
 const scriptUrls = new Map<string, string>();
 
 export function startWorker(script: string): AnyWorker {
@@ -38,7 +36,12 @@ export function adopt(worker: AnyWorker, onDeath: (cause: unknown) => void): Thr
     const thread = worker as NodeWorker;
     thread.on("error", onDeath).on("exit", (code) => onDeath(new Error(`It exited with code ${code}.`)));
     const keepProcessAlive = (wanted: boolean) => (wanted ? thread.ref() : thread.unref());
-    return { endpoint: fromPort(thread), reportsDeath: true, keepProcessAlive, terminate };
+    return {
+      endpoint: nodeEndpoint(thread as unknown as NodeEndpoint),
+      reportsDeath: true,
+      keepProcessAlive,
+      terminate,
+    };
   }
   (worker as Worker).addEventListener("error", (event) => {
     event.preventDefault();
@@ -50,5 +53,6 @@ export function adopt(worker: AnyWorker, onDeath: (cause: unknown) => void): Thr
 /** Inside a worker, the line to the thread that started it. */
 export function parentEndpoint(): Endpoint {
   const port = server?.getBuiltinModule("node:worker_threads").parentPort;
-  return port ? fromPort(port) : (globalThis as Endpoint);
+  // The port is heard as an event target. Through `on`, Deno looks at every byte of a message, at 5 MB a second.
+  return (port ?? globalThis) as Endpoint;
 }

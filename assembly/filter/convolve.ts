@@ -23,7 +23,7 @@ export function convolveColors(
   bias: i32,
   alphas: usize,
 ): void {
-  sumRows(summed, rows, weights, taps, bytes, bits, bias);
+  sumRows(summed, rows, weights, taps, 0, bytes, bits, bias);
   narrowSamples(to, summed, bytes);
   for (let x: usize = 0; x < bytes; x += 16) {
     v128.store(to + x, v128.bitselect(v128.load(alphas + x), v128.load(to + x), i32x4.splat(0xff000000)));
@@ -40,6 +40,6 @@ export function convolveTranslucent(
   bytes: usize,
   bits: i32,
 ): void {
-  sumTranslucentRows(summed, rows, weights, taps, bytes, bits);
+  sumTranslucentRows(summed, rows, weights, taps, 0, bytes, bits);
   narrowTranslucent(to, summed, bytes);
 }

@@ -17,6 +17,15 @@ export class Axis {
     return load<i32>(this.starts + (output << 2));
   }
 
+  /** The first output that starts at `input` or later, or `length` if none does. */
+  firstFrom(input: i32): i32 {
+    let output = 0;
+    for (let left = this.length; left > 1; left -= left >> 1) {
+      output = select(output + (left >> 1), output, this.start(output + (left >> 1)) < input);
+    }
+    return output + <i32>(this.start(output) < input);
+  }
+
   @inline
   weightsOf(output: i32): usize {
     return this.weights + ((<usize>output * this.taps) << 1);

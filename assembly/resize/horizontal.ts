@@ -78,14 +78,14 @@ function unpremultiply(sums: v128): v128 {
   return i32x4.trunc_sat_f32x4_s(f32x4.nearest(levels));
 }
 
-/** RGBA, with taps in fours. */
-export function resizePixels(to: usize, row: usize, axis: Axis, premultiplied: bool): void {
+/** RGBA, with taps in fours: the outputs from `first` up to `past`. */
+export function resizePixels(to: usize, row: usize, axis: Axis, first: i32, past: i32, premultiplied: bool): void {
   const half = i32x4.splat(1 << (SHIFT - 1));
   const weightBytes = (<usize>axis.taps) << 1;
-  const end = to + (axis.length << 2);
-  let starts = axis.starts;
-  let weights = axis.weights;
-  for (; to < end; to += 4, starts += 4) {
+  const end = to + (past << 2);
+  let starts = axis.starts + (first << 2);
+  let weights = axis.weightsOf(first);
+  for (to += first << 2; to < end; to += 4, starts += 4) {
     let from = row + (load<usize>(starts) << 3);
     let sums = i32x4.splat(0);
     const last = weights + weightBytes;

@@ -13,12 +13,22 @@ function narrow(low: v128, high: v128, shift: i32): v128 {
   return i16x8.narrow_i32x4_s(i32x4.shr_s(low, shift), i32x4.shr_s(high, shift));
 }
 
-/** `rows` lists a pointer for each of the `taps`, which are even in number. A weight of 1 is `1 << bits`. */
-export function sumRows(to: usize, rows: usize, weights: usize, taps: usize, bytes: usize, bits: i32, bias: i32): void {
+/** Sums the bytes from `first` up to `end`. `rows` lists a pointer for each of the `taps`, which are even in number. A weight of 1 is `1 << bits`. */
+export function sumRows(
+  to: usize,
+  rows: usize,
+  weights: usize,
+  taps: usize,
+  first: usize,
+  end: usize,
+  bits: i32,
+  bias: i32,
+): void {
   const shift = bits - FRACTION_BITS;
   const start = i32x4.splat(bias + ((1 << shift) >> 1));
+  const white = i16x8.splat(<i16>((<i32>255) << FRACTION_BITS));
   const zero = i32x4.splat(0);
-  for (let x: usize = 0; x < bytes; x += 16) {
+  for (let x = first; x < end; x += 16) {
     let sum0 = start;
     let sum1 = start;
     let sum2 = start;
@@ -36,8 +46,9 @@ export function sumRows(to: usize, rows: usize, weights: usize, taps: usize, byt
       sum3 = addWeighted(sum3, zipHigh8(right, zero), pair);
       tap += 2;
     } while (tap < taps);
-    v128.store(to + (x << 1), narrow(sum0, sum1, shift));
-    v128.store(to + (x << 1), narrow(sum2, sum3, shift), 16);
+    // Overshoot is cut off between the passes, as in libvips, so that hard edges come out as they do in sharp.
+    v128.store(to + (x << 1), i16x8.min_s(i16x8.max_s(narrow(sum0, sum1, shift), zero), white));
+    v128.store(to + (x << 1), i16x8.min_s(i16x8.max_s(narrow(sum2, sum3, shift), zero), white), 16);
   }
 }
 
@@ -50,9 +61,17 @@ function loadPremultiplied(from: usize): v128 {
 }
 
 /** Like `sumRows` for RGBA, with colour weighted by alpha. Opaque white comes out as 255 * 255 / 4. */
-export function sumTranslucentRows(to: usize, rows: usize, weights: usize, taps: usize, bytes: usize, bits: i32): void {
+export function sumTranslucentRows(
+  to: usize,
+  rows: usize,
+  weights: usize,
+  taps: usize,
+  first: usize,
+  end: usize,
+  bits: i32,
+): void {
   const half = i32x4.splat(1 << bits);
-  for (let x: usize = 0; x < bytes; x += 8) {
+  for (let x = first; x < end; x += 8) {
     let left = half;
     let right = half;
     for (let tap: usize = 0; tap < taps; tap += 2) {

@@ -83,7 +83,7 @@ describe("an animation", () => {
     for (const page of [0, 1, 2]) {
       const still = await run(
         stages.crop({ left: 1, top: 2, width: 20, height: 20 }).flip("vertical").compress({ format: "rgba" }),
-        await toRgba(sharp(file, { page })),
+        await sharp(file, { page }).removeAlpha().png().toBuffer(),
       );
       expect(difference((await toRgba(sharp(result.bytes, { page }))).data, still.bytes).largest).toBe(0);
     }

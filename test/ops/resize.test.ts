@@ -83,7 +83,8 @@ describe("pixels", () => {
 
   test.each([6, 19, 45])("averaging first, at 1/%i, stays close to the plain twin", async (scale) => {
     const source = photo(900, 450);
-    const { data, width, height } = await resize({ width: Math.round(900 / scale) }, source);
+    const size = { width: Math.round(900 / scale), height: Math.round(450 / scale) };
+    const { data, width, height } = await resize({ ...size, fit: "fill" }, source);
     expect(difference(data, plainResize(source, width, height).data).psnr).toBeGreaterThan(42);
   });
 
@@ -92,6 +93,32 @@ describe("pixels", () => {
     const expected = await toRgba(fromRgba(source).resize(240, 160, { kernel }));
     expect(difference((await resize({ width: 240, kernel }, source)).data, expected.data).psnr).toBeGreaterThan(48);
   });
+
+  /** Flat panels with hard edges, as in a screenshot. */
+  const panels = (width, height, alpha) =>
+    paint(width, height, (x, y) => {
+      const panel = Math.floor(x / 37) * 5 + Math.floor((y + (x > 90 ? 11 : 0)) / 29) * 3;
+      return [panel % 2 ? 255 : 0, panel % 3 ? 0 : 255, (panel * 50) % 256, alpha && panel % 7 === 0 ? 90 : 255];
+    });
+
+  test("hard edges agree with sharp, where one side is rounded", async () => {
+    const source = panels(640, 416, false);
+    const expected = await toRgba(fromRgba(source).resize(256));
+    expect(difference((await resize({ width: 256 }, source)).data, expected.data).largest).toBeLessThanOrEqual(4);
+  });
+
+  test("a part that is the same as the row above comes out as if it had been worked out", () =>
+    fc.assert(
+      fc.asyncProperty(scale, scale, fc.boolean(), async (x, y, alpha) => {
+        const source = panels(200, 150, alpha);
+        const options = { width: Math.ceil(200 * x), height: Math.ceil(150 * y), fit: "fill", enlarge: true };
+        // Blue that changes on every row leaves nothing to skip, and does not touch the other channels.
+        const busy = paint(200, 150, (x, y) => pixelAt(source, x, y).with(2, y));
+        const lessBlue = async (pixels) => (await resize(options, pixels)).data.map((v, i) => (i % 4 === 2 ? 0 : v));
+        expect(difference(await lessBlue(source), await lessBlue(busy)).largest).toBe(0);
+      }),
+      { seed: 3, numRuns: 30 },
+    ));
 
   test("nearest repeats pixels exactly, hidden colour too", async () => {
     const source = photo(13, 11, { alpha: true });

@@ -102,7 +102,7 @@ class Fitting {
     const { shape, workspace } = this.#recording.source;
     const longer = Math.max(shape.width, shape.height);
     const sideOf = (length: number, side: number) => Math.max(1, Math.round((length * side) / longer));
-    await search({
+    const found = await search({
       least: 1,
       // The bytes may be an estimate, so the full size is still in the running.
       tooLarge: { setting: longer + 1, bytes },
@@ -111,6 +111,8 @@ class Fitting {
       guess: (from, wanted) => from.setting * (wanted / from.bytes) ** (1 / SIDE_EXPONENT),
       bytesAt: (side) => this.#attempt(floor, { width: sideOf(shape.width, side), height: sideOf(shape.height, side) }),
     });
+    const atFullSize = found.bytes * (longer / found.setting) ** SIDE_EXPONENT;
+    if (found.setting < longer && atFullSize <= this.#maxBytes) await this.#attempt(floor);
     const { width, height } = this.#best ?? shape;
     if (width === shape.width && height === shape.height) return;
     workspace.warn(

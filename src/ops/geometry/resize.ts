@@ -59,12 +59,20 @@ export const resize: Operation<ResizeOptions> = {
       return { ...select(view, region, size), kernel };
     };
 
+    /** Both axes shrink alike, so the side that was rounded gains or loses its fraction of a pixel at the edges. */
+    const showAt = (scale: number): View => {
+      const size = scaled(shown, scale);
+      if (scale >= 1 || Math.min(size.width, size.height) === 1) return show(size);
+      const kept = { width: size.width / scale, height: size.height / scale };
+      return show(size, { ...kept, left: (shown.width - kept.width) / 2, top: (shown.height - kept.height) / 2 });
+    };
+
     const [x, y] = [(width ?? Infinity) / shown.width, (height ?? Infinity) / shown.height];
-    const inside = scaled(shown, limit(Math.min(x, y)));
-    if (!width || !height || fit === "inside") return show(inside);
+    const inside = showAt(limit(Math.min(x, y)));
+    if (!width || !height || fit === "inside") return inside;
     if (fit === "fill") return show(scaled(shown, limit(x), limit(y)));
     const covering = Math.max(x, y);
-    if (fit === "outside") return show(scaled(shown, limit(covering)));
+    if (fit === "outside") return showAt(limit(covering));
 
     const box = { width, height };
     if (fit === "cover") {
@@ -77,11 +85,12 @@ export const resize: Operation<ResizeOptions> = {
       const kept = limit(covering) === 1 ? size : { width: width / covering, height: height / covering };
       return show(size, { ...kept, ...place(kept, shown, position) });
     }
-    if (inside.width === width && inside.height === height) return show(inside);
+    const fitted = shownSize(inside);
+    if (fitted.width === width && fitted.height === height) return inside;
     const { background = "transparent" } = settings;
     const alpha = isTranslucent(background);
     return {
-      ...show(inside),
+      ...inside,
       finish: { size: box, alpha, apply: (picture) => pad(picture, box, position, background) },
     };
   },

@@ -3,7 +3,9 @@ import assert from "node:assert";
 import { PixmillError } from "../src/errors/pixmill-error.ts";
 import { DEFAULT_LIMITS } from "../src/image/limits.ts";
 import { operationOf } from "../src/ops/operations.ts";
+import { linkPlugins } from "../src/pool/plugins.ts";
 import { compileKernels } from "../src/runtime/assets.ts";
+import { Scope } from "../src/scheduler/scope.ts";
 import { Engine } from "../src/worker/engine.ts";
 import type { Dice } from "./dice.ts";
 import { mutateBytes } from "./mutate.ts";
@@ -11,11 +13,13 @@ import { BARE, stepsForFile } from "./steps.ts";
 
 const module = await compileKernels();
 const warm = new Engine(module);
-const HOST = { reserve() {}, pause() {} };
 const MARGIN = 64;
 
 const USUAL = { ...DEFAULT_LIMITS, pixels: 70_000, totalPixels: 140_000, memory: 24 * 2 ** 20 };
 const ROOMY = { ...USUAL, pixels: 3e6, totalPixels: 6e6, memory: 90 * 2 ** 20 };
+
+const plugins = linkPlugins([], { limits: USUAL, scope: new Scope(), inline: true, warn() {} });
+const HOST = { plugins, reserve() {}, pause() {} };
 
 const checked = ({ name, options, branches }) =>
   branches

@@ -1,9 +1,7 @@
 import { invalid, options, text } from "../../errors/rules.ts";
-import { type BlobReference, blobId, isBlobReference } from "../blob-reference.ts";
+import { type BlobInput, type BlobReference, blobId, isBlobReference, toBlob } from "../blob-reference.ts";
 import { quote, StaleError } from "../refusal.ts";
 import type { BlobStore } from "../storage/storage.ts";
-
-export type BlobInput = Blob | BufferSource | Uint8Array | Response | ReadableStream<Uint8Array>;
 
 export interface PutOptions {
   type?: string;
@@ -13,15 +11,6 @@ export interface PutOptions {
 }
 
 const putOptions = options<PutOptions>({ type: text, name: text, id: blobId });
-
-async function toBlob(data: BlobInput): Promise<Blob> {
-  if (data instanceof Blob) return data;
-  if (data instanceof ReadableStream) return new Response(data).blob();
-  if (data instanceof Response)
-    return data.ok ? data.blob() : invalid("The response's status", "200 to 299", data.status);
-  const isBytes = data instanceof ArrayBuffer || ArrayBuffer.isView(data);
-  return isBytes ? new Blob([data as BufferSource]) : invalid("A blob", "bytes, a Blob, a Response or a stream", data);
-}
 
 function idOf(reference: unknown): string {
   if (!isBlobReference(reference)) invalid("The blob", "a reference from put()", reference);

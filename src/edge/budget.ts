@@ -52,7 +52,8 @@ export class Share {
       this.#ticket = new Ticket(this.#admission, this.#scope);
       await this.#wait(this.#ticket.admit(input.size ?? Math.floor(this.#admission.memory * STREAM_SHARE), true));
     } else if (!input.slow) this.#ticket.hold(input.size as number);
-    const data = await input.read(limits, this.#scope, (bytes) => this.#wait(this.#ticket.grow(bytes)));
+    const grow = (bytes: number) => this.#wait(this.#ticket.grow(bytes));
+    const data = await input.read(limits, this.#scope, grow, trusted ? input.size : 0);
     this.#ticket.hold(bytesOf(data).length);
     return data;
   }

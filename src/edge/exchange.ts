@@ -55,6 +55,7 @@ export class Exchange {
       stopFollowing();
       // An upload is left to the server, since cancelling it may close the connection before the response is sent.
       if (!this.#isUpload) this.#input?.close();
+      this.#input?.free();
       this.#share.close();
     }
   }
@@ -74,8 +75,9 @@ export class Exchange {
 
     if (this.#isUpload || !source) {
       const { input } = openUpload(request);
+      this.#input = input;
       await this.#share.enter(queue, false);
-      return this.#send(await this.#make(recipe, await this.#read(input)), headers);
+      return this.#send(await this.#make(recipe, input), headers);
     }
 
     if (path === "/") throw notFound();
@@ -88,7 +90,7 @@ export class Exchange {
     // With the source's own tag, a client that is up to date costs neither a download nor a job.
     const version = original.headers?.get("etag");
     let result: Result | undefined;
-    const make = async () => (result ??= await this.#make(recipe, await this.#read(original.input)));
+    const make = async () => (result ??= await this.#make(recipe, original.input));
     const etag = await etagOf(version ? JSON.stringify([version, recipe]) : (await make()).bytes);
     headers.set("etag", etag);
     return isFresh(request, etag) ? new Response(null, { status: 304, headers }) : this.#send(await make(), headers);
@@ -113,12 +115,13 @@ export class Exchange {
     }
   }
 
-  async #make({ stages, compress, accepted }: Recipe, image: ImageData): Promise<Result> {
+  async #make({ stages, compress, accepted }: Recipe, input: Input): Promise<Result> {
     const { pool, limits } = this.#settings;
+    const image = await this.#read(input);
     const chosen = accepted
       ? chooseFormat(accepted, await pool.describe(image, limits, this.#scope), compress)
       : compress;
-    return pipeline(stages).compress(chosen).run(image, { pool, limits, signal: this.#scope.signal });
+    return pipeline(stages).compress(chosen).run(input.handOver(), { pool, limits, signal: this.#scope.signal });
   }
 
   #send({ bytes, type }: Result, headers: Headers): Response {

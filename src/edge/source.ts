@@ -44,5 +44,7 @@ export async function openOriginal(
   const { status = 200, headers } = "status" in found ? found : ({} as Partial<Response>);
   if (status === 200 && !scope.aborted) return { input, headers };
   input.close();
-  throw status === 404 || status === 410 ? notFound() : new Refusal(502, `The source answered with status ${status}.`);
+  // The path is all that a base URL is sent, so a 400 is about the path. Supabase gives it for a missing file.
+  const isMissing = status === 404 || status === 410 || (status === 400 && source instanceof URL);
+  throw isMissing ? notFound() : new Refusal(502, `The source answered with status ${status}.`);
 }

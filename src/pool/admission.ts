@@ -1,6 +1,8 @@
+import { isEdge } from "../runtime/environment.ts";
 import { Gate } from "../scheduler/gate.ts";
 import { Line, type Place } from "../scheduler/line.ts";
 import type { Scope } from "../scheduler/scope.ts";
+import { watchTurn } from "./leases.ts";
 
 /** Inputs may fill this much of the memory, which leaves the rest for the jobs that will free them. */
 const INPUT_SHARE = 1 / 2;
@@ -142,7 +144,8 @@ export class Ticket {
 
   /** A job that an edge runtime dropped is still in line when its ticket is closed. It passes, and takes nothing. */
   #pass(gate: Gate, enter: () => boolean): Promise<void> | undefined {
-    return gate.pass(() => this.#closed || enter(), this.#scope);
+    const turn = gate.pass(() => this.#closed || enter(), this.#scope);
+    return turn && isEdge ? watchTurn(turn, gate) : turn;
   }
 
   #setInput(bytes: number): true {

@@ -1,11 +1,11 @@
 import { messageOf, PixmillError } from "../errors/pixmill-error.ts";
 import { invalid } from "../errors/rules.ts";
-import { concat } from "../image/bytes.ts";
 import { enforce, type Limits } from "../image/limits.ts";
 import { checkPixels } from "../image/pixels.ts";
 import type { Pixels } from "../image/shape.ts";
 import type { Scope } from "../scheduler/scope.ts";
-import { abandon, isPromise, isStream, openSource, type Source } from "../scheduler/source.ts";
+import { abandon, isPromise, isStream, openSource, type Reader, type Source } from "../scheduler/source.ts";
+import { Collector, free, openBody } from "./collector.ts";
 
 export type ImageInput =
   | ArrayBufferView
@@ -18,6 +18,8 @@ export type ImageInput =
   | Pixels;
 
 export type ImageData = Uint8Array | Pixels;
+
+type Grow = (bytes: number) => unknown;
 
 export const isPixels = (data: ImageData): data is Pixels => !ArrayBuffer.isView(data);
 
@@ -66,6 +68,8 @@ export function holdErrors(input: unknown): void {
   if (typeof Object(input).pipe === "function") Object(input).on?.("error", () => {});
 }
 
+const handedOver = new WeakSet<object>();
+
 /** Anything that `run` takes, read once and only when asked. */
 export class Input {
   readonly name: string | undefined;
@@ -74,13 +78,14 @@ export class Input {
   #data: ImageData | undefined;
   #unread: Blob | Response | Request | Source<unknown> | undefined;
   /** Whether the bytes were read here, so that no caller holds them. */
-  #owned = false;
+  #owned: boolean;
 
   constructor(value: unknown, name = "The input") {
     if (!isImageInput(value)) refuse(value, name);
     if (isBinary(value)) this.#data = toBytes(value);
     else if (hasPixels(value)) this.#data = checkPixels(value, "pixels");
     else this.#unread = value;
+    this.#owned = handedOver.delete(value);
     holdErrors(value);
 
     if (this.#data) this.size = bytesOf(this.#data).length;
@@ -105,8 +110,8 @@ export class Input {
     enforce(limits, "inputBytes", this.size, `This input has ${this.size} bytes`);
   }
 
-  /** `grow` is awaited before each chunk of a stream is kept. */
-  async read(limits: Limits, scope: Scope, grow?: (bytes: number) => unknown): Promise<ImageData> {
+  /** `grow` is awaited before each chunk of a stream is kept. Room for `expected` bytes is made at once. */
+  async read(limits: Limits, scope: Scope, grow?: Grow, expected = this.size): Promise<ImageData> {
     const from = this.#unread;
     if (!from) return this.#data as ImageData;
     if (Object(from).bodyUsed || Object(from).locked || Object(from).readableEnded) {
@@ -117,7 +122,10 @@ export class Input {
     }
     try {
       if (isBlob(from)) this.#data = new Uint8Array(await scope.race(from.arrayBuffer()));
-      else this.#data = await readStream(isMessage(from) ? bodyOf(from) : from, limits, scope, grow);
+      else {
+        const reader = isMessage(from) ? openBody(bodyOf(from)) : openSource(from);
+        this.#data = await readAll(reader, limits, scope, grow, expected);
+      }
     } catch (cause) {
       if (scope.aborted || cause instanceof PixmillError) throw cause;
       throw new PixmillError("truncated", `The input could not be read to its end: ${messageOf(cause)}`, { cause });
@@ -133,6 +141,17 @@ export class Input {
     if (from && !isBlob(from)) abandon(() => openSource(isMessage(from) ? (from.body ?? []) : from));
   }
 
+  /** Frees what was read here, which nothing may use afterwards. */
+  free(): void {
+    if (this.#owned) free((this.#data as Uint8Array).buffer);
+  }
+
+  /** Its content, for one run that may pass what was read here on to a worker, with no copy. */
+  handOver(): ImageData {
+    if (this.#owned) handedOver.add(this.#data as Uint8Array);
+    return this.#data as ImageData;
+  }
+
   /** Its content in a buffer that can be handed to a worker. On the `last` use, what was read here is not copied. */
   detachable(last: boolean, spare: ArrayBuffer | undefined): ImageData {
     const data = this.#data as ImageData;
@@ -144,9 +163,8 @@ export class Input {
   }
 }
 
-async function readStream(stream: Source<unknown>, limits: Limits, scope: Scope, grow?: (bytes: number) => unknown) {
-  const reader = openSource(stream);
-  const chunks: Uint8Array[] = [];
+async function readAll(reader: Reader<unknown>, limits: Limits, scope: Scope, grow?: Grow, expected?: number) {
+  const collector = new Collector(expected);
   let length = 0;
   try {
     for (let step = await scope.race(reader.next()); !step.done; step = await scope.race(reader.next())) {
@@ -154,11 +172,12 @@ async function readStream(stream: Source<unknown>, limits: Limits, scope: Scope,
       length += step.value.byteLength;
       enforce(limits, "inputBytes", length, `This input has at least ${length} bytes`);
       await grow?.(length);
-      chunks.push(toBytes(step.value));
+      collector.add(toBytes(step.value));
     }
   } catch (error) {
     abandon(() => reader);
+    collector.discard();
     throw error;
   }
-  return concat(chunks);
+  return collector.finish();
 }

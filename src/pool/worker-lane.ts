@@ -9,6 +9,7 @@ import type { JobResult } from "../worker/job.ts";
 import { open, type Reply, reply } from "../worker/reply.ts";
 import type { Client, Service } from "../worker/service.ts";
 import type { Ticket } from "./admission.ts";
+import { free } from "./collector.ts";
 import { bytesOf } from "./input.ts";
 import { kernels, type Order, type StageOrder } from "./lane.ts";
 
@@ -18,6 +19,7 @@ const GRACE_MS = 100;
 const PINGS_BEFORE_DEATH = 10;
 /** While a plug-in's library holds the worker's thread, it may be silent this many times longer. */
 const HUSHED_PATIENCE = 60;
+const LARGEST_SPARE = 16 * 2 ** 20;
 
 /** Who hears the worker's calls during some work. */
 type Listener = Partial<Pick<Client, "reserve" | "progress" | "add"> & { plugins: PluginLink }>;
@@ -84,6 +86,7 @@ export class WorkerLane {
     const module = this.#hasKernels ? undefined : await kernels();
     scope.throwIfAborted();
     const data = input.detachable(last, this.#spare);
+    if (this.#spare && this.#spare !== bytesOf(data).buffer) free(this.#spare);
     this.#spare = undefined;
     const sent = transfer({ ...job, input: data }, [bytesOf(data).buffer as ArrayBuffer]);
     const terms = { module, allowance: ticket.planBytes, watched: onProgress !== undefined, writers: plugins.writers };
@@ -91,7 +94,9 @@ export class WorkerLane {
     this.#hasKernels = true;
     const client = { reserve: (bytes: number) => ticket.reserve(bytes), progress: onProgress, plugins };
     const { result, spare } = await this.#attend(answer, client, scope, maxSilence);
-    this.#spare = spare;
+    // Inputs that travel in their own buffers have no use for a spare.
+    if (spare && (data === input.data || spare.byteLength > LARGEST_SPARE)) free(spare);
+    else this.#spare = spare;
     return result;
   }
 

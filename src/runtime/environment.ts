@@ -5,6 +5,8 @@ const { navigator, process } = globalThis as Partial<typeof globalThis>;
 export const isEdge =
   navigator?.userAgent === "Cloudflare-Workers" || "EdgeRuntime" in globalThis || "Netlify" in globalThis;
 
+export const isDeno = "Deno" in globalThis;
+
 /** The `process` of Node, Deno or Bun. */
 export const server = !isEdge && process?.getBuiltinModule ? process : undefined;
 

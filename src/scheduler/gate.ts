@@ -4,6 +4,8 @@ import type { Scope } from "./scope.ts";
 /** Lets callers through in the order that they came, each when there is room for it. */
 export class Gate {
   readonly #line = new Line<{ enter(): boolean; pass(): void }>();
+  /** How many have passed after waiting. */
+  served = 0;
 
   get waiting(): number {
     return this.#line.size;
@@ -18,6 +20,7 @@ export class Gate {
     if (this.#line.size === 0 && enter()) return;
     return new Promise((resolve, reject) => {
       const pass = () => {
+        this.served++;
         stopListening();
         resolve();
       };

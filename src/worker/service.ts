@@ -23,11 +23,9 @@ export interface Terms {
 
 export interface Finished {
   readonly result: JobResult;
-  /** The buffer that the input came in, for the next one. */
+  /** The buffer that the input came in, to be used again or freed. */
   readonly spare?: ArrayBuffer;
 }
-
-const LARGEST_SPARE = 16 * 2 ** 20;
 
 /** What the pool may ask of a worker. It asks for one job or stage at a time. */
 export interface Service {
@@ -116,7 +114,7 @@ export function startService(extras?: Extras): void {
       result.warnings.push(...new Set(warnings));
       const buffers = new Set(buffersOf(result));
       const buffer = ("width" in job.input ? job.input.data : job.input).buffer as ArrayBuffer;
-      const spare = buffer.byteLength <= LARGEST_SPARE && !buffers.has(buffer) ? buffer : undefined;
+      const spare = buffers.has(buffer) ? undefined : buffer;
       return transfer({ value: { result, spare } }, spare ? [...buffers, spare] : [...buffers]);
     } catch (error) {
       return { thrown: pack(error) };

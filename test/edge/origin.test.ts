@@ -57,6 +57,7 @@ test("follows a redirect only while it stays below the base", async () => {
 });
 
 test.each([
+  [400, 404],
   [404, 404],
   [410, 404],
   [206, 502],

@@ -2,11 +2,13 @@
 import path from "node:path";
 import { createPool, mapConcurrent, type Pipeline, type Result } from "../index.ts";
 import { countCores } from "../runtime/environment.ts";
-import { type Destination, namesFile, nowhere, oneFile, refuse, standardOutput } from "./destination.ts";
+import { type Destination, namesFile, nowhere, oneFile, standardOutput } from "./destination.ts";
 import type { Flags } from "./flags.ts";
-import { type Input, Inputs, open } from "./inputs.ts";
+import { type Input, Inputs } from "./inputs.ts";
 import { OutputFolder } from "./output-folder.ts";
 import { isWithin, realPath } from "./paths.ts";
+import { open } from "./reading.ts";
+import { refuse } from "./refuse.ts";
 import { failureOf, type Report } from "./report.ts";
 import { Reporter } from "./reporter.ts";
 import { pipelineFor } from "./stages.ts";

@@ -1,11 +1,11 @@
 // Where results go: a folder, one file, standard output or nowhere.
 import fs from "node:fs";
 import path from "node:path";
-import { PixmillError } from "../errors/pixmill-error.ts";
 import type { Result } from "../index.ts";
 import { IMAGE_EXTENSION } from "../pipeline/files.ts";
 import type { Input, Inputs } from "./inputs.ts";
 import { statOf, writeWhole } from "./paths.ts";
+import { refuse } from "./refuse.ts";
 import { type Findings, findingsOf, outputOf, renditionsOf } from "./report.ts";
 import { emit } from "./terminal.ts";
 
@@ -13,10 +13,6 @@ export interface Destination {
   /** What an earlier run found, if its files are still right. */
   recall?(input: Input): Findings | undefined;
   save(input: Input, result: Result, inputs: Inputs): Promise<Findings>;
-}
-
-export function refuse(message: string): never {
-  throw new PixmillError("invalid-option", message);
 }
 
 export const refuseInput = (file: string): never =>

@@ -1,10 +1,10 @@
 // Finds the images that the arguments stand for, one folder at a time.
 import fs from "node:fs";
 import path from "node:path";
-import { PixmillError } from "../errors/pixmill-error.ts";
-import type { ImageInput } from "../index.ts";
 import { IMAGE_EXTENSION } from "../pipeline/files.ts";
+import { breathe } from "../runtime/breathe.ts";
 import { identityOf, isWithin, realPath, statOf } from "./paths.ts";
+import { refusal, refuse } from "./refuse.ts";
 
 export interface Input {
   /** As the user would write it. */
@@ -39,9 +39,7 @@ interface Place extends Input {
   readonly glob?: { matches(name: string): boolean; depth: number };
 }
 
-const refusal = (message: string) => new PixmillError("invalid-option", message);
-
-function absence(file: string): PixmillError {
+function absence(file: string): Error {
   if (file.includes("\ufffd")) return refusal("Its name is not valid UTF-8. Rename it.");
   return refusal("There is no such file or folder.");
 }
@@ -98,7 +96,7 @@ export class Inputs {
       isEmpty = false;
       yield input;
     }
-    if (isEmpty && !stats) throw refusal("No image has this name, or matches it as a pattern.");
+    if (isEmpty && !stats) refuse("No image has this name, or matches it as a pattern.");
   }
 
   /** Beside other arguments a folder keeps its name, so that `photos/*` gives what `photos` does. */
@@ -110,13 +108,13 @@ export class Inputs {
   async *#walk(folder: Place, search: Search, depth = 1): AsyncGenerator<Input> {
     for (const child of (await fs.promises.readdir(folder.origin)).sort()) {
       if (child.startsWith(".")) continue;
+      await breathe();
       const [shown, name, origin] = [folder.path, folder.name, folder.origin].map((base) => path.join(base, child));
       const glob = folder.glob?.matches(name) ? undefined : folder.glob;
       if (glob && depth >= glob.depth) continue;
       try {
-        const own = await fs.promises.lstat(origin, { bigint: true }).catch((error) => {
-          throw error.code === "ENOENT" ? absence(child) : error;
-        });
+        const own = fs.lstatSync(origin, { bigint: true, throwIfNoEntry: false });
+        if (!own) throw absence(child);
         const stats = own.isSymbolicLink() ? statOf(origin) : own;
         const real = own.isSymbolicLink() && stats ? realPath(origin) : origin;
         if (this.#isOutput(real, stats, search)) continue;
@@ -129,7 +127,7 @@ export class Inputs {
         } else if (glob) continue;
         else if (!IMAGE_EXTENSION.test(child) || (stats && !stats.isFile())) search.ignore();
         else if (stats) yield { path: shown, name, origin, stats };
-        else throw refusal("It is a link to nothing.");
+        else refuse("It is a link to nothing.");
       } catch (error) {
         yield { path: shown, name, error };
       }
@@ -164,31 +162,4 @@ async function startOfGlob(arg: string): Promise<Place> {
   const matches = picomatch(glob, { nocase: true, nonegate: true, windows: path.sep === "\\" });
   const depth = glob.includes("**") ? Infinity : glob.split("/").length;
   return { path: folder, name: "", origin: realPath(folder), glob: { matches, depth } };
-}
-
-/** Is read only when the pool has room for it, and in one piece, which `fs.openAsBlob` does not do. */
-class DiskFile extends Blob {
-  readonly #path: string;
-  readonly #size: number;
-
-  constructor(file: string, size: number) {
-    super();
-    this.#path = file;
-    this.#size = size;
-  }
-
-  override get size(): number {
-    return this.#size;
-  }
-
-  override async arrayBuffer(): Promise<ArrayBuffer> {
-    const { buffer, byteOffset, length } = await fs.promises.readFile(this.#path);
-    return length === buffer.byteLength ? buffer : buffer.slice(byteOffset, byteOffset + length);
-  }
-}
-
-export function open({ path: file, stats, error }: Input): ImageInput {
-  if (error) throw error;
-  if (stats) return new DiskFile(file, Number(stats.size));
-  return file === "-" ? process.stdin : fs.createReadStream(file);
 }

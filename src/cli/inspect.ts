@@ -1,8 +1,9 @@
 // `pixmill inspect`: what each image's header says.
 import { type Description, inspect, mapConcurrent } from "../index.ts";
-import { refuse } from "./destination.ts";
 import type { Flags } from "./flags.ts";
-import { type Input, Inputs, open } from "./inputs.ts";
+import { type Input, Inputs } from "./inputs.ts";
+import { open } from "./reading.ts";
+import { refuse } from "./refuse.ts";
 import { failureOf } from "./report.ts";
 import { complain, print } from "./terminal.ts";
 import { bytes } from "./wording.ts";

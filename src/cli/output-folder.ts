@@ -6,15 +6,17 @@ import { version } from "../../package.json";
 import { withLock } from "../flow/storage/directory/lock.ts";
 import type { Result } from "../index.ts";
 import { withExtension } from "../pipeline/files.ts";
-import { type Destination, refuse, refuseInput } from "./destination.ts";
+import { type Destination, refuseInput } from "./destination.ts";
 import type { Flags } from "./flags.ts";
 import type { Exclusion, Input, Inputs } from "./inputs.ts";
 import { digest, Ledger } from "./ledger.ts";
 import { realPath, statOf, writeWhole } from "./paths.ts";
+import { refuse } from "./refuse.ts";
 import { type Findings, findingsOf, outputOf, type Rendition, renditionsOf } from "./report.ts";
 
 /** The number is the version of what is stored. */
 const STATE = path.join(".pixmill", "1");
+const LOCK = path.join(STATE, "lock");
 /** Writers take turns, so one name will do, and the next write clears what a killed one left. */
 const DRAFT = ".pixmill-draft";
 const NOT_IN_NAMES = /[\p{Cc}/\\:*?"<>|]/gu;
@@ -93,22 +95,23 @@ export class OutputFolder implements Destination, Exclusion {
 
   /** Other processes may be writing to the same folder, as under `xargs -P`. */
   save(input: Input, result: Result, inputs: Inputs): Promise<Findings> {
-    fs.mkdirSync(this.#pathOf(STATE), { recursive: true });
-    return withLock(this.#pathOf(path.join(STATE, "lock")), async () => {
-      const { key, source, recipe } = this.#identify(input);
-      const findings = findingsOf(result, []);
-      for (const rendition of renditionsOf(result)) {
-        const bid = { source, recipe, variant: rendition.variant, content: digest(rendition.result.bytes) };
-        const names = namesFor(input, rendition, source);
-        const name = names.find((candidate) => this.#isFree(candidate, bid));
-        if (name === undefined) refuse(`Every name for it is taken: ${names.join(", ")}. Rename it.`);
-        await this.#write(name, rendition.result.bytes, bid, inputs);
-        if (name !== names[0]) findings.warnings.push(`Another output is called ${names[0]}, so this is ${name}.`);
-        findings.outputs.push(outputOf(rendition, name));
-      }
-      if (input.origin) this.#ledger.set(key, { ...findings, recipe });
-      return this.#show(findings);
-    });
+    return withLock(this.#pathOf(LOCK), () => this.#save(input, result, inputs), { lasting: true });
+  }
+
+  async #save(input: Input, result: Result, inputs: Inputs): Promise<Findings> {
+    const { key, source, recipe } = this.#identify(input);
+    const findings = findingsOf(result, []);
+    for (const rendition of renditionsOf(result)) {
+      const bid = { source, recipe, variant: rendition.variant, content: digest(rendition.result.bytes) };
+      const names = namesFor(input, rendition, source);
+      const name = names.find((candidate) => this.#isFree(candidate, bid));
+      if (name === undefined) refuse(`Every name for it is taken: ${names.join(", ")}. Rename it.`);
+      await this.#write(name, rendition.result.bytes, bid, inputs);
+      if (name !== names[0]) findings.warnings.push(`Another output is called ${names[0]}, so this is ${name}.`);
+      findings.outputs.push(outputOf(rendition, name));
+    }
+    if (input.origin) this.#ledger.set(key, { ...findings, recipe });
+    return this.#show(findings);
   }
 
   #pathOf(name: string): string {

@@ -1,9 +1,11 @@
 // Turns flags, and a saved pipeline, into the pipeline that runs.
+import { isUtf8 } from "node:buffer";
 import fs from "node:fs/promises";
-import { blame } from "../errors/pixmill-error.ts";
+import { messageOf } from "../errors/pixmill-error.ts";
 import { type Pipeline, pipeline, type StageJSON } from "../index.ts";
 import { entryOf, readEntries } from "../pipeline/json.ts";
 import type { Flags } from "./flags.ts";
+import { refuse } from "./refuse.ts";
 
 const GEOMETRY = ["crop", "rotate", "flip"] as const;
 const RESIZE = ["width", "height", "fit", "position", "kernel", "enlarge"] as const;
@@ -19,8 +21,13 @@ const stagesFor = (flags: Flags, names: readonly (keyof Flags)[]) =>
 const namesOf = (stages: StageJSON[]) => readEntries(stages).map(({ name }) => name);
 
 async function readSaved(file: string): Promise<StageJSON[]> {
-  const parse = (text: string) => pipeline(text).toJSON().stages;
-  return fs.readFile(file, "utf8").then(parse).catch(blame(file));
+  try {
+    const bytes = await fs.readFile(file);
+    if (!isUtf8(bytes)) refuse("It is not UTF-8 text. Save it as UTF-8.");
+    return pipeline(bytes.toString()).toJSON().stages;
+  } catch (error) {
+    refuse(`${file}: ${messageOf(error)}`);
+  }
 }
 
 /** Lays options over those of every `compress`, in variants too, since only the last that a picture meets counts. */

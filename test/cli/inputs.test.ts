@@ -67,7 +67,7 @@ test("odd names are kept as they are, and printed harmlessly", async () => {
   const verbose = await here.run(["-v", "--", ...names, "\x1b]0;.jpg"]);
   expect(here.list("out")).toEqual(names.toSorted());
   expect(verbose.stdout).toContain("line\\u000abreak.jpg");
-  expect(verbose.stderr).toContain("\\u001b]0;.jpg: This file is empty");
+  expect(verbose.stderr).toContain("\\u001b]0;.jpg: This is an empty file");
 
   const json = await here.run(["--json", "--", ...names]);
   expect(json.stdout.match(/.+/g).map((line) => JSON.parse(line).input)).toEqual(names);

@@ -58,6 +58,7 @@ test("the state does not grow with the number of runs", async () => {
   const lines = () =>
     fs
       .readdirSync(here.at("out/.pixmill/1"))
+      .filter((name) => name !== "lock")
       .flatMap((page) => here.read(`out/.pixmill/1/${page}`).toString().match(/.+/g));
   for (const width of [10, 20, 30]) await here.run(`a.jpg -w ${width}`);
   expect(lines()).toHaveLength(2);

@@ -77,17 +77,22 @@ test.each([
   ["--format bmp", /one of jpeg, png/],
   ["--widht 5", /Did you mean --width/],
   ["-p bad.json", /bad\.json: The pipeline is not valid JSON/],
-  ["-p none.json", /no such file.*none\.json/],
+  ["-p none.json", /none\.json: .*no such file/],
+  ["-p wide.json", /wide\.json: It is not UTF-8/],
   ["-f png -o b.webp", /does not agree/],
   ["-o b.gif", /cannot write the format of b\.gif/],
   ["-o bad.json", /bad\.json is a file/],
   ["-o - --json", /both the image and a report/],
 ])("%s is refused before any work", async (flags, message) => {
-  const here = await folderWith({ "a.jpg": 60, "bad.json": "[resize]" });
+  const here = await folderWith({
+    "a.jpg": 60,
+    "bad.json": "[resize]",
+    "wide.json": Buffer.from("\ufeff[]", "utf16le"),
+  });
   expect(await here.run(`a.jpg ${flags}`)).toMatchObject({
     code: 1,
     stdout: "",
     stderr: expect.stringMatching(message),
   });
-  expect(fs.readdirSync(here.cwd)).toEqual(["a.jpg", "bad.json"]);
+  expect(fs.readdirSync(here.cwd)).toEqual(["a.jpg", "bad.json", "wide.json"]);
 });

@@ -37,18 +37,21 @@ function beat(): void {
   for (const file of held) fs.utimes(file, now, now, () => {});
 }
 
-/** Gives the function that unlocks it, or nothing if another holds it. */
-export function tryLock(folder: string): (() => void) | undefined {
+/**
+ * Gives the function that unlocks it, or nothing if another holds it. A lock that is taken often is `lasting`: its
+ * folder stays, since removing one can take milliseconds.
+ */
+export function tryLock(folder: string, { lasting = false } = {}): (() => void) | undefined {
   const own = path.join(folder, `${thisMachine()}-${process.pid}-${randomUUID()}`);
   const unlock = () => {
     held.delete(own);
     unless(["ENOENT"], () => fs.unlinkSync(own));
-    unless(["ENOENT", "ENOTEMPTY", "EEXIST"], () => fs.rmdirSync(folder));
+    if (!lasting) unless(["ENOENT", "ENOTEMPTY", "EEXIST"], () => fs.rmdirSync(folder));
   };
   let descriptor: number | undefined;
   // The last holder may remove the folder between these two calls.
   while (descriptor === undefined) {
-    unless(["EEXIST"], () => fs.mkdirSync(folder));
+    unless(["EEXIST"], () => fs.mkdirSync(folder, { recursive: lasting }));
     descriptor = unless(["ENOENT"], () => fs.openSync(own, "wx"));
   }
   fs.closeSync(descriptor);
@@ -62,9 +65,9 @@ export function tryLock(folder: string): (() => void) | undefined {
   return unlock;
 }
 
-export async function withLock<T>(folder: string, work: () => Promise<T>): Promise<T> {
+export async function withLock<T>(folder: string, work: () => Promise<T>, options?: { lasting: boolean }): Promise<T> {
   for (let patience = 1; ; patience = Math.min(2 * patience, 50)) {
-    const unlock = tryLock(folder);
+    const unlock = tryLock(folder, options);
     if (unlock) return work().finally(unlock);
     await new Promise((resolve) => setTimeout(resolve, patience * Math.random()));
   }

@@ -3,24 +3,23 @@
 
 export const BLOCK_BYTES: usize = 64;
 
+/** Copies a vector, and gives its bits that are not as they are in `above`. */
 // @inline
-function differenceAt(a: usize, b: usize, offset: usize): v128 {
-  return v128.xor(v128.load(a + offset), v128.load(b + offset));
+function copyVector(to: usize, from: usize, above: usize, offset: usize): v128 {
+  const bytes = v128.load(from + offset);
+  const difference = v128.xor(bytes, v128.load(above + offset));
+  v128.store(to + offset, bytes);
+  return difference;
 }
 
-// @inline
-function blocksDiffer(a: usize, b: usize): bool {
-  const left = v128.or(differenceAt(a, b, 0), differenceAt(a, b, 16));
-  const right = v128.or(differenceAt(a, b, 32), differenceAt(a, b, 48));
-  return v128.any_true(v128.or(left, right));
-}
-
-/** Works out the changes of row `y` from those of the row above. Both rows have their changes after `blocks` blocks. */
-export function noteChanges(row: usize, above: usize, blocks: usize, y: i32): void {
-  const changes = blocks * BLOCK_BYTES;
-  for (let block: usize = 0; block < blocks; block++) {
-    const differs = blocksDiffer(row + block * BLOCK_BYTES, above + block * BLOCK_BYTES);
-    store<i32>(row + changes + block * 4, select(y, load<i32>(above + changes + block * 4), differs || y == 0));
+/** Copies row `y`, and works out its changes from those of the row above. Both have theirs after `blocks` blocks. */
+export function copyWithChanges(row: usize, from: usize, above: usize, blocks: usize, y: i32): void {
+  let change = row + blocks * BLOCK_BYTES;
+  const toAbove = above - row;
+  for (const end = change; row < end; row += BLOCK_BYTES, from += BLOCK_BYTES, above += BLOCK_BYTES, change += 4) {
+    const left = v128.or(copyVector(row, from, above, 0), copyVector(row, from, above, 16));
+    const right = v128.or(copyVector(row, from, above, 32), copyVector(row, from, above, 48));
+    store<i32>(change, select(y, load<i32>(change + toAbove), v128.any_true(v128.or(left, right)) || y == 0));
   }
 }
 

@@ -58,15 +58,10 @@ export function resizeSamples(to: usize, row: usize, axis: Axis): void {
   }
 }
 
-/** Four pixels times four weights. Zipping each with the next gives r0 r1 g0 g1 b0 b1 a0 a1, which `dot` takes. */
+/** Two pixels times two weights. Zipping them gives r0 r1 g0 g1 b0 b1 a0 a1, which `dot` takes. */
 // @inline
 function dotPixels(from: usize, weights: usize): v128 {
-  const first = zipLow16(v128.load(from), v128.load(from, 8));
-  const second = zipLow16(v128.load(from, 16), v128.load(from, 24));
-  return i32x4.add(
-    i32x4.dot_i16x8_s(first, v128.load32_splat(weights)),
-    i32x4.dot_i16x8_s(second, v128.load32_splat(weights, 4)),
-  );
+  return i32x4.dot_i16x8_s(zipLow16(v128.load(from), v128.load(from, 8)), v128.load32_splat(weights));
 }
 
 // @inline
@@ -78,23 +73,42 @@ function unpremultiply(sums: v128): v128 {
   return i32x4.trunc_sat_f32x4_s(f32x4.nearest(levels));
 }
 
-/** RGBA, with taps in fours: the outputs from `first` up to `past`. */
+// @inline
+function toLevels(left: v128, right: v128, half: v128, premultiplied: bool): v128 {
+  if (premultiplied) return i16x8.narrow_i32x4_s(unpremultiply(left), unpremultiply(right));
+  return i16x8.narrow_i32x4_s(descale(left, half), descale(right, half));
+}
+
+/** RGBA, with taps in pairs: the outputs from `first` up to `past`, and as many more as make fours. */
 export function resizePixels(to: usize, row: usize, axis: Axis, first: i32, past: i32, premultiplied: bool): void {
   const half = i32x4.splat(1 << (SHIFT - 1));
   const weightBytes = (<usize>axis.taps) << 1;
   const end = to + (past << 2);
   let starts = axis.starts + (first << 2);
   let weights = axis.weightsOf(first);
-  for (to += first << 2; to < end; to += 4, starts += 4) {
-    let from = row + (load<usize>(starts) << 3);
-    let sums = i32x4.splat(0);
+  for (to += first << 2; to < end; to += 16, starts += 16, weights += 3 * weightBytes) {
+    let from0 = row + (load<usize>(starts) << 3);
+    let from1 = row + (load<usize>(starts, 4) << 3);
+    let from2 = row + (load<usize>(starts, 8) << 3);
+    let from3 = row + (load<usize>(starts, 12) << 3);
+    let sum0 = i32x4.splat(0);
+    let sum1 = sum0;
+    let sum2 = sum0;
+    let sum3 = sum0;
     const last = weights + weightBytes;
     do {
-      sums = i32x4.add(sums, dotPixels(from, weights));
-      from += 32;
-      weights += 8;
+      sum0 = i32x4.add(sum0, dotPixels(from0, weights));
+      sum1 = i32x4.add(sum1, dotPixels(from1, weights + weightBytes));
+      sum2 = i32x4.add(sum2, dotPixels(from2, weights + 2 * weightBytes));
+      sum3 = i32x4.add(sum3, dotPixels(from3, weights + 3 * weightBytes));
+      from0 += 16;
+      from1 += 16;
+      from2 += 16;
+      from3 += 16;
+      weights += 4;
     } while (weights < last);
-    storeFourBytes(to, premultiplied ? unpremultiply(sums) : descale(sums, half));
+    const left = toLevels(sum0, sum1, half, premultiplied);
+    v128.store(to, i8x16.narrow_i16x8_u(left, toLevels(sum2, sum3, half, premultiplied)));
   }
 }
 

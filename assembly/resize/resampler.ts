@@ -1,7 +1,7 @@
 import { isOpaque } from "../color/alpha";
 import { allocate, create } from "../memory";
 import { Axis } from "./axis";
-import { BLOCK_BYTES, hasChanged, noteChanges } from "./changes";
+import { BLOCK_BYTES, copyWithChanges, hasChanged } from "./changes";
 import { ACROSS_DOUBLED, ACROSS_PIXELS, ACROSS_UNCHANGED, WEIGHT_BITS } from "./constants";
 import { doubleSamples, narrowSamples, narrowTranslucent, resizePixels, resizeSamples } from "./horizontal";
 import { sumRows, sumTranslucentRows } from "./vertical";
@@ -66,9 +66,9 @@ export function feedResampler(pointer: usize, from: usize, stride: usize, top: i
   const resampler = changetype<Resampler>(pointer);
   if (top == 0) resampler.lastTranslucent = -1;
   for (let y = top; y < bottom; y++, from += stride) {
-    memory.copy(resampler.row(y), from, resampler.rowBytes);
+    if (resampler.blocks) copyWithChanges(resampler.row(y), from, resampler.row(max(y - 1, 0)), resampler.blocks, y);
+    else memory.copy(resampler.row(y), from, resampler.rowBytes);
     if (resampler.weighsAlpha && !isOpaque(from, resampler.rowBytes)) resampler.lastTranslucent = y;
-    if (resampler.blocks) noteChanges(resampler.row(y), resampler.row(max(y - 1, 0)), resampler.blocks, y);
   }
   resampler.lastFed = bottom - 1;
 }

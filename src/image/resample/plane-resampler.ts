@@ -80,7 +80,7 @@ export class PlaneResampler {
     this.#down = down;
     this.#left = across.first * sampleBytes;
     this.#pointer = this.#kernels.createResampler(
-      needsWeights ? createAxis(workspace, across, sampleBytes === 4 ? 4 : 8) : 0,
+      needsWeights ? createAxis(workspace, across, sampleBytes === 4 ? 2 : 8) : 0,
       createAxis(workspace, down, 2),
       method,
       alpha && mixes,

@@ -2,7 +2,7 @@
 import { integer, invalid } from "../errors/rules.ts";
 import { dataView } from "./bytes.ts";
 import { Picture, type Strip } from "./picture.ts";
-import type { Pixels } from "./shape.ts";
+import { type Pixels, type Region, wholeOf } from "./shape.ts";
 import type { Workspace } from "./workspace.ts";
 
 export function checkPixels({ data, width, height }: Pixels, name: string): Pixels {
@@ -15,8 +15,8 @@ export function checkPixels({ data, width, height }: Pixels, name: string): Pixe
   return { data: new Uint8Array(data.buffer, data.byteOffset, length), width, height };
 }
 
-/** Streams RGBA pixels. Their `data` is not read until then. */
-export function streamPixels(workspace: Workspace, pixels: Pixels, alpha: boolean) {
+/** Streams RGBA pixels. Their `data` is not read until then, and only in the strips that `region` meets. */
+export function streamPixels(workspace: Workspace, pixels: Pixels, alpha: boolean, region = wholeOf(pixels)) {
   const { width, height } = pixels;
   const { arena } = workspace;
   const picture = new Picture(workspace, { width, height, layout: "rgba", alpha, frames: 1 });
@@ -24,7 +24,9 @@ export function streamPixels(workspace: Workspace, pixels: Pixels, alpha: boolea
   const stride = width * 4;
   const load = (top: number): Strip => {
     const [{ pointer, rows }] = stripAt(top);
-    arena.bytes(pointer, rows * stride).set(pixels.data.subarray(top * stride, (top + rows) * stride));
+    if (top + rows > region.top && top < region.top + region.height) {
+      arena.bytes(pointer, rows * stride).set(pixels.data.subarray(top * stride, (top + rows) * stride));
+    }
     return [{ pointer, stride, top, rows }];
   };
   return { picture, run: () => picture.pushFrame(load) };
@@ -45,13 +47,21 @@ export function gatherPixels(picture: Picture): Uint8Array<ArrayBuffer> {
   return data;
 }
 
-export function isOpaque({ data }: Pixels): boolean {
-  const view = dataView(data);
-  const whole = data.length - (data.length % 16);
-  for (let i = 0; i < whole; i += 16) {
-    const common =
-      view.getInt32(i, true) & view.getInt32(i + 4, true) & view.getInt32(i + 8, true) & view.getInt32(i + 12, true);
-    if (common >> 24 !== -1) return false;
+export function isOpaque(pixels: Pixels, { left, top, width, height }: Region = wholeOf(pixels)): boolean {
+  const view = dataView(pixels.data);
+  for (let y = top; y < top + height; y++) {
+    if (!isRowOpaque(view, (y * pixels.width + left) * 4, width)) return false;
   }
-  return data.subarray(whole).every((value, i) => i % 4 < 3 || value === 255);
+  return true;
+}
+
+function isRowOpaque(view: DataView, at: number, width: number): boolean {
+  const end = at + width * 4;
+  let common = -1;
+  for (; at + 16 <= end; at += 16) {
+    common &= view.getInt32(at, true) & view.getInt32(at + 4, true);
+    common &= view.getInt32(at + 8, true) & view.getInt32(at + 12, true);
+  }
+  for (; at < end; at += 4) common &= view.getInt32(at, true);
+  return common >> 24 === -1;
 }

@@ -37,10 +37,11 @@ function openPixels(pixels: Pixels) {
   const { width, height, data } = pixels;
   let opaque: boolean | undefined;
   const lookThrough = () => (opaque ??= isOpaque(pixels));
-  const decode: Source["decode"] = (workspace, { density, chromaDensity }) => {
+  const decode: Source["decode"] = (workspace, { region, density, chromaDensity }) => {
     // Looking reads every pixel. Shrinking as RGBA looks at each row anyway, and leaves little to gain afterwards.
     const shrinksAsRgba = density.x < 1 && chromaDensity.x === density.x;
-    return streamPixels(workspace, pixels, !(shrinksAsRgba ? opaque : lookThrough()));
+    const alpha = !(opaque ?? (!shrinksAsRgba && isOpaque(pixels, region)));
+    return streamPixels(workspace, pixels, alpha, region);
   };
   const source: Source = { width, height, alpha: true, lossless: true, decode };
   return { format: rgba.format, type: rgba.type, size: data.length, source, isOpaque: lookThrough };

@@ -1,9 +1,15 @@
 import { Check, Copy } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { highlight } from "sugar-high";
+import { parse } from "sugar-high/core";
+import * as javascript from "sugar-high/lang/javascript";
 import { codeOf } from "../model/code.ts";
 import { report } from "../model/notice.ts";
 import { job } from "../model/settings.ts";
+
+function highlight(code: string) {
+  const { lines } = parse(code, javascript);
+  return lines.map(({ tokens }) => [tokens.map(({ type, value }) => <span class={type}>{value}</span>), "\n"]);
+}
 
 export function CodePanel() {
   const code = codeOf(job.value);
@@ -19,8 +25,9 @@ export function CodePanel() {
       <button type="button" class="button aside" onClick={() => copy().catch(report)}>
         {copied === code ? <Check size={16} /> : <Copy size={16} />} <span>{copied === code ? "Copied" : "Copy"}</span>
       </button>
-      <pre class="panel code">
-        <code dangerouslySetInnerHTML={{ __html: highlight(code) }} />
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: Safari would not let the keyboard scroll it otherwise */}
+      <pre class="panel code" tabIndex={0}>
+        <code>{highlight(code)}</code>
       </pre>
     </>
   );

@@ -10,7 +10,14 @@ export const chromiumPath = findChromium();
 
 export const launchChromium = () => chromium.launch({ executablePath: chromiumPath });
 
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".jpg": "image/jpeg", ".png": "image/png" };
+const TYPES = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".jpg": "image/jpeg",
+  ".png": "image/png",
+  ".css": "text/css",
+  ".svg": "image/svg+xml",
+};
 
 /** Serves the files of some folders, the first that has the path winning. Anything sent to it is accepted. */
 export async function serveFolders(folders, headers = {}) {
@@ -18,7 +25,7 @@ export async function serveFolders(folders, headers = {}) {
     const { pathname } = new URL(request.url, "http://localhost");
     if (request.method !== "GET") return request.resume().on("end", () => response.end("{}"));
     const file = folders
-      .map((folder) => path.join(folder, pathname))
+      .map((folder) => path.join(folder, pathname.replace(/\/$/, "/index.html")))
       .find((name) => path.extname(name) && fs.existsSync(name));
     if (!file) return response.writeHead(404).end();
     const type = TYPES[path.extname(file)] ?? "application/octet-stream";

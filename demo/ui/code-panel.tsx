@@ -1,13 +1,13 @@
 import { Check, Copy } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { parse } from "sugar-high/core";
+import { type ParseOptions, parse } from "sugar-high/core";
 import * as javascript from "sugar-high/lang/javascript";
 import { codeOf } from "../model/code.ts";
 import { report } from "../model/notice.ts";
 import { job } from "../model/settings.ts";
 
 function highlight(code: string) {
-  const { lines } = parse(code, javascript);
+  const { lines } = parse(code, javascript as ParseOptions);
   return lines.map(({ tokens }) => [tokens.map(({ type, value }) => <span class={type}>{value}</span>), "\n"]);
 }
 

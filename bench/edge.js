@@ -7,7 +7,7 @@ import os from "node:os";
 import path from "node:path";
 import sharp from "sharp";
 import { packagedDeno, startProgram, startWorkerd } from "../test/support/servers.js";
-import { deadLeaves } from "./dead-leaves.js";
+import { deadLeaves } from "./support/drawings.js";
 
 const AT_ONCE = 8;
 const ROUNDS = 4;

@@ -16,28 +16,40 @@ const LIMITED_JOBS = [
   ["maxBytes: 1920 px WebP", [within(1920)], "webp"],
 ];
 
+/** The worst over the photos. */
+function judgeLimit(limit, results) {
+  const used = (some) => some.map((result) => result[limit].bytes / limit);
+  const most = Math.max(...used(results));
+  const least = Math.min(...used(results.filter(({ plain }) => plain.bytes > limit)));
+  const runs = Math.max(...results.map((result) => result[limit].ms / result.plain.ms));
+  return [
+    judged(percent(most), most <= 1),
+    least === Infinity ? "does not bind" : judged(percent(least), least >= LEAST_USED),
+    judged(times(runs), runs <= MOST_PLAIN_RUNS),
+  ];
+}
+
 async function byteLimits(report, photos, budget) {
   report.table(["job and limit", "most used", `least used (${LEAST_USED * 100}%)`, `plain runs (${MOST_PLAIN_RUNS}x)`]);
   for (const [job, stages, format] of LIMITED_JOBS) {
     const nameOf = (limit) => `${job}, ${size(limit)}`;
     const limits = LIMITS.filter((limit) => report.wants(nameOf(limit)));
-    const results = [];
-    for (const photo of limits.length > 0 ? photos : []) {
-      const limited = limits.map((maxBytes) => [maxBytes, pixmillJob(photo, [...stages, to(format, { maxBytes })])]);
-      const plain = pixmillJob(photo, [...stages, to(format)]);
-      results.push(await race({ plain, ...Object.fromEntries(limited) }, budget / photos.length));
-    }
+    let racing;
+    const limited = (photo) =>
+      limits.map((maxBytes) => [maxBytes, pixmillJob(photo, [...stages, to(format, { maxBytes })])]);
+    const raceAll = async () => {
+      const results = [];
+      for (const photo of photos) {
+        const plain = pixmillJob(photo, [...stages, to(format)]);
+        results.push(await race({ plain, ...Object.fromEntries(limited(photo)) }, budget / photos.length));
+      }
+      return results;
+    };
     for (const limit of limits) {
-      const used = (some) => some.map((result) => result[limit].bytes / limit);
-      const most = Math.max(...used(results));
-      const least = Math.min(...used(results.filter(({ plain }) => plain.bytes > limit)));
-      const runs = Math.max(...results.map((result) => result[limit].ms / result.plain.ms));
-      report.row([
-        nameOf(limit),
-        judged(percent(most), most <= 1),
-        least === Infinity ? "does not bind" : judged(percent(least), least >= LEAST_USED),
-        judged(times(runs), runs <= MOST_PLAIN_RUNS),
-      ]);
+      await report.row(nameOf(limit), async () => {
+        racing ??= raceAll();
+        return judgeLimit(limit, await racing);
+      });
     }
   }
 }
@@ -62,7 +74,7 @@ function responsiveSet(photo, format) {
 }
 
 export default async function features({ report, pictures, budget }) {
-  const photos = await pictures.choose(({ format }) => format === "jpeg", "JPEG, 12 MP");
+  const photos = await pictures.choose("photo");
   await byteLimits(report, photos, budget);
 
   report.raceTable("one decode against five runs", PEERS);
@@ -71,12 +83,12 @@ export default async function features({ report, pictures, budget }) {
     await report.race(`variants: ${WIDTHS[0]} to ${WIDTHS.at(-1)} px, ${format}`, measure, { target: 2 });
   }
 
-  const name = "tag: in a thumbnail job";
-  if (!report.wants(name)) return;
-  const thumbnail = [within(1024), to("jpeg")];
-  const both = (photo) => ({ plain: pixmillJob(photo, thumbnail), tagged: pixmillJob(photo, [...thumbnail, "tag"]) });
-  const { plain, tagged } = await raceOver(photos, both, 3 * budget);
-  const added = tagged.ms / plain.ms - 1;
   report.table(["job", "without", "with", `added (${MOST_FOR_TAG * 100}%)`]);
-  report.row([name, time(plain.ms), time(tagged.ms), judged(percent(added), added < MOST_FOR_TAG)]);
+  await report.row("tag: in a thumbnail job", async () => {
+    const thumbnail = [within(1024), to("jpeg")];
+    const both = (photo) => ({ plain: pixmillJob(photo, thumbnail), tagged: pixmillJob(photo, [...thumbnail, "tag"]) });
+    const { plain, tagged } = await raceOver(photos, both, 4 * budget);
+    const added = tagged.ms / plain.ms - 1;
+    return [time(plain.ms), time(tagged.ms), judged(percent(added), added < MOST_FOR_TAG)];
+  });
 }

@@ -11,14 +11,6 @@ import { judged, size } from "./support/report.js";
 const LARGEST_PACKAGE = 200_000;
 const BATCH = 12;
 
-const isBaseline = ({ format, progressive }) => format === "jpeg" && !progressive;
-const INPUTS = {
-  plain: [(file) => isBaseline(file) && !file.profile, "JPEG, 12 MP"],
-  profiled: [(file) => isBaseline(file) && file.profile, "JPEG, 12 MP, P3"],
-  progressive: [(file) => file.format === "jpeg" && file.progressive, "progressive JPEG, 12 MP"],
-  screenshot: [(file) => file.format === "png", "PNG, 3 MP, screenshot"],
-};
-
 const JOBS = [
   ["thumbnail: photo to 1024 px JPEG", "plain", [within(1024), to("jpeg")], 2],
   ["profiled: the same, with a colour profile", "profiled", [within(1024), to("jpeg")], 2],
@@ -68,7 +60,7 @@ function packageSize() {
 }
 
 export default async function headline({ report, pictures, budget }) {
-  const inputs = async (name) => (INPUTS[name] ? pictures.choose(...INPUTS[name]) : [await pictures.make(name)]);
+  const inputs = pictures.choose;
   const rowBudget = 2 * budget;
   report.raceTable("job", PEERS);
   for (const [name, input, stages, target] of JOBS) {

@@ -1,4 +1,5 @@
 // Runs suites of benchmarks on the built package. docs/performance.md describes them.
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
@@ -6,14 +7,14 @@ import { createPictures } from "./support/pictures.js";
 import { publish } from "./support/publish.js";
 import { Report } from "./support/report.js";
 
-const SUITES = ["headline", "wide", "features", "scaling"];
-const USAGE = `npm run bench -- [suite...] [folder] [--only pattern] [--budget seconds] [--pictures count] [--write]
+const SUITES = ["headline", "browser", "interfaces", "wide", "features", "size", "tags", "scaling", "scheduler"];
+const USAGE = `npm run bench -- [suite...] [folder...] [--only pattern] [--budget seconds] [--pictures count] [--write]
 
   suite       ${SUITES.join(", ")} or all; headline by default
   folder      your own pictures, in place of generated ones
   --only      runs the rows whose names match this regular expression
   --budget    time to spend on a row, beyond its fewest rounds; 0 is a quick look
-  --pictures  the most files that a row takes from the folder; 4 by default
+  --pictures  the most files that a row takes from the folders; 4 by default
   --write     puts the figures in docs/performance.md`;
 
 function refuse(message) {
@@ -41,12 +42,12 @@ function readArguments() {
       throw new Error(`${folder} is neither a suite nor a folder.`);
     }
   }
-  if (folders.length > 1) throw new Error("Give one folder.");
   if (!(budget >= 0 && most >= 1)) throw new Error("--budget must be 0 or more, and --pictures 1 or more.");
   if (values.write && values.only) throw new Error("--write replaces a suite's whole section, so it takes no --only.");
   return {
     suites: suites.length > 0 ? suites : ["headline"],
-    folder: folders[0],
+    folders,
+    flags: Object.entries(values).map(([name, value]) => (value === true ? `--${name}` : `--${name}=${value}`)),
     only: new RegExp(values.only ?? "", "i"),
     budget: budget * 1000,
     most,
@@ -63,12 +64,27 @@ try {
   refuse(error.message);
 }
 
-for (const suite of settings.suites) {
+async function runHere(suite) {
+  const start = performance.now();
   const report = new Report(suite, settings.only, pictures.credit);
   const { default: run } = await import(`./${suite}.js`);
   await run({ report, pictures, budget: settings.budget });
   report.finish();
   if (settings.write) publish(report);
+  console.log(`\n${suite} took ${Math.round((performance.now() - start) / 1000)} s.`);
+  return report.failures === 0;
 }
+
+/** In a process of its own, a suite is neither slowed nor ended by another. */
+function runApart(suite) {
+  const args = [...process.execArgv, import.meta.filename, suite, ...settings.folders, ...settings.flags];
+  return spawnSync(process.execPath, args, { stdio: "inherit" }).status === 0;
+}
+
+const failed = [];
+for (const suite of settings.suites) {
+  if (!(await (settings.suites.length > 1 ? runApart : runHere)(suite))) failed.push(suite);
+}
+if (failed.length > 0) console.error(`Something failed in: ${failed.join(", ")}.`);
 // The threads of wasm-vips would keep the process alive.
-process.exit();
+process.exit(failed.length > 0 ? 1 : 0);

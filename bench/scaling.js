@@ -1,13 +1,12 @@
-// How time and memory grow with a picture's size, and what workers add and give.
-import { createPool, pipeline } from "../dist/index.js";
+// How time and memory grow with a picture's size, and what a worker adds.
+import { createPool } from "../dist/index.js";
 import { PEERS, pixmillJob, to, within } from "./support/contenders.js";
 import { node } from "./support/programs.js";
 import { race } from "./support/race.js";
-import { judged, percent, size, time, times } from "./support/report.js";
+import { judged, percent, size, time } from "./support/report.js";
 
 const MOST_FOR_WORKER = 0.1;
 const MOST_GROWTH = 0.2;
-const BATCH = 16;
 
 const quarter = ({ width }) => ({ resize: { width: width / 4 } });
 /** The output grows with the input, or a large picture would just be decoded at a smaller scale. */
@@ -24,13 +23,16 @@ const GROWING_JOBS = [
 async function timePerPixel({ report, pictures, budget }) {
   report.table(["time a megapixel", "at 12 MP", "at 100 MP", `growth (${MOST_GROWTH * 100}%)`]);
   for (const [job, input, stagesFor] of GROWING_JOBS) {
-    const name = `${job}: ${input.replace(", $", "")}`;
-    if (!report.wants(name)) continue;
-    const both = [await pictures.make(input.replace("$", "12 MP")), await pictures.make(input.replace("$", "100 MP"))];
-    const results = await race({ ...both.map((picture) => pixmillJob(picture, stagesFor(picture))) }, budget);
-    const [small, large] = both.map(({ width, height }, i) => (results[i].ms * 1e6) / (width * height));
-    const growth = large / small - 1;
-    report.row([name, time(small), time(large), judged(percent(growth), growth <= MOST_GROWTH)]);
+    await report.row(`${job}: ${input.replace(", $", "")}`, async () => {
+      const both = [
+        await pictures.make(input.replace("$", "12 MP")),
+        await pictures.make(input.replace("$", "100 MP")),
+      ];
+      const results = await race({ ...both.map((picture) => pixmillJob(picture, stagesFor(picture))) }, budget);
+      const [small, large] = both.map(({ width, height }, i) => (results[i].ms * 1e6) / (width * height));
+      const growth = large / small - 1;
+      return [time(small), time(large), judged(percent(growth), growth <= MOST_GROWTH)];
+    });
   }
 }
 
@@ -38,16 +40,16 @@ async function peakMemory({ report, pictures }) {
   const libraries = ["pixmill", ...PEERS];
   report.table(["peak memory of a process that makes one thumbnail", ...libraries]);
   for (const input of ["JPEG, 64 px", "JPEG, 12 MP", "JPEG, 100 MP", "progressive JPEG, 100 MP", "PNG, 12 MP"]) {
-    const name = `memory: ${input}`;
-    if (!report.wants(name)) continue;
-    const { file } = await pictures.make(input);
-    const [ours, ...theirs] = libraries.map((library) => Number(node(["support/first-call.js", library, file])));
-    report.row([name, size(ours), ...theirs.map((bytes) => (bytes < ours ? `**${size(bytes)}, loss**` : size(bytes)))]);
+    await report.row(`memory: ${input}`, async () => {
+      const { file } = await pictures.make(input);
+      const [ours, ...theirs] = libraries.map((library) => Number(node(["support/first-call.js", library, file])));
+      return [size(ours), ...theirs.map((bytes) => (bytes < ours ? `**${size(bytes)}, loss**` : size(bytes)))];
+    });
   }
 }
 
 async function workers({ report, pictures, budget }) {
-  const [one, two] = [1, 2].map((workers) => createPool({ workers }));
+  const one = createPool({ workers: 1 });
   report.table(["job", "inline", "in a worker", `added (${MOST_FOR_WORKER * 100}% at 12 MP)`]);
   for (const [job, input, stages] of [
     ["to 1024 px JPEG", "JPEG, 12 MP", [within(1024), to("jpeg")]],
@@ -55,23 +57,15 @@ async function workers({ report, pictures, budget }) {
     ["to 1024 px JPEG", "pixels, 12 MP", [within(1024), to("jpeg")]],
     ["to 96 px JPEG", "JPEG, 320 px", [within(96), to("jpeg")]],
   ]) {
-    const name = `worker, ${job}: ${input}`;
-    if (!report.wants(name)) continue;
-    const picture = await pictures.make(input);
-    const jobs = { inline: pixmillJob(picture, stages), worker: pixmillJob(picture, stages, one) };
-    const { inline, worker } = await race(jobs, 2 * budget);
-    const added = worker.ms / inline.ms - 1;
-    const holds = added < MOST_FOR_WORKER || !input.endsWith("12 MP");
-    report.row([name, time(inline.ms), time(worker.ms), judged(percent(added), holds)]);
+    await report.row(`worker, ${job}: ${input}`, async () => {
+      const picture = await pictures.make(input);
+      const jobs = { inline: pixmillJob(picture, stages), worker: pixmillJob(picture, stages, one) };
+      const { inline, worker } = await race(jobs, 2 * budget);
+      const added = worker.ms / inline.ms - 1;
+      const holds = added < MOST_FOR_WORKER || !input.endsWith("12 MP");
+      return [time(inline.ms), time(worker.ms), judged(percent(added), holds)];
+    });
   }
-
-  if (!report.wants("two workers")) return;
-  const files = Array(BATCH).fill((await pictures.make("JPEG, 12 MP")).input);
-  const batchIn = (pool) => async () => {
-    for await (const outcome of pipeline([within(1024)]).map(files, { pool })) if (!outcome.ok) throw outcome.error;
-  };
-  const batches = await race({ one: batchIn(one), two: batchIn(two) }, budget);
-  report.text(`Two workers make ${BATCH} thumbnails ${times(batches.one.ms / batches.two.ms)} as fast as one.`);
 }
 
 export default async function scaling(bench) {

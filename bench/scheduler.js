@@ -1,24 +1,16 @@
-// Measures the scheduler and the pool in the built package: node bench/scheduler.js [window|workers|overhead|abort...]
-import { execFileSync } from "node:child_process";
-import os from "node:os";
+// The scheduler and the pool: the window, a second worker, a stage of the user's, and aborts.
 import { pMapIterable } from "p-map";
-import sharp from "sharp";
 import { createPool, mapConcurrent, pipeline } from "../dist/index.js";
+import { within } from "./support/contenders.js";
+import { node } from "./support/programs.js";
+import { race } from "./support/race.js";
+import { judged, size, time, times } from "./support/report.js";
 
-const ROUNDS = 5;
-
-/** Milliseconds for each contender: the best of several rounds, in which they take turns. */
-async function race(contenders, rounds = ROUNDS) {
-  const best = {};
-  for (let round = 0; round < rounds; round++) {
-    for (const [name, contender] of Object.entries(contenders)) {
-      const start = performance.now();
-      await contender();
-      best[name] = Math.min(best[name] ?? Infinity, performance.now() - start);
-    }
-  }
-  return best;
-}
+const ITEMS = 1e6;
+const RECORDS = 50_000;
+const BATCH = 24;
+const MOST_HEAP_GROWTH = 1e6;
+const MOST_TO_STOP = 100;
 
 function* upTo(count) {
   for (let n = 0; n < count; n++) yield n;
@@ -28,91 +20,68 @@ async function drain(iterable) {
   for await (const outcome of iterable) if (outcome.ok === false) throw outcome.error;
 }
 
-/** Blurred noise, which takes about as many bits a pixel as a camera's photo. */
-function photo(width, height) {
-  const create = { width, height, channels: 3, background: "gray", noise: { type: "gaussian", mean: 128, sigma: 40 } };
-  return sharp({ create }).blur(1).jpeg({ quality: 90 }).toBuffer();
-}
+const atLeast = (ratio, target) => [judged(times(ratio), ratio >= target), `${target}x`];
 
-/** The live heap, in MB, after each quarter of a million items. */
-function heapOverTime() {
+/** How far the live heap grows after the first quarter of the items. */
+function heapGrowth() {
   const code = `
-    import { mapConcurrent } from ${JSON.stringify(import.meta.resolve("../dist/index.js"))};
+    import { mapConcurrent } from "../dist/index.js";
     ${upTo}
-    for await (const n of mapConcurrent(upTo(1e6), async (n) => n + 1)) {
-      if (n % 250_000 > 0) continue;
+    for await (const n of mapConcurrent(upTo(${ITEMS}), async (n) => n + 1)) {
+      if (n % ${ITEMS / 4} > 0) continue;
       gc();
-      console.log((process.memoryUsage().heapUsed / 2 ** 20).toFixed(1));
+      console.log(process.memoryUsage().heapUsed);
     }`;
-  return String(execFileSync(process.execPath, ["--expose-gc", "--input-type=module", "-e", code]))
-    .trim()
-    .split("\n");
+  const heaps = node(["--expose-gc", "--input-type=module", "-e", code]).split("\n").map(Number);
+  return Math.max(...heaps) - heaps[0];
 }
 
-const ms = (value) => `${value.toPrecision(3)} ms`;
-const thumbnail = (width) => pipeline().resize({ width }).compress();
+/** The longest from an abort until the pool is idle. */
+async function timeToStop(file, workers) {
+  const pool = createPool({ workers });
+  const steps = pipeline().blur(8).compress();
+  await steps.run(file, { pool });
+  let worst = 0;
+  for (const delay of [5, 20, 40, 60]) {
+    const due = performance.now() + delay;
+    await steps.run(file, { pool, signal: AbortSignal.timeout(delay) }).catch(() => {});
+    while (pool.stats().running > 0) await new Promise(setImmediate);
+    worst = Math.max(worst, performance.now() - due);
+  }
+  return [judged(time(worst), worst <= MOST_TO_STOP), time(MOST_TO_STOP)];
+}
 
-const measures = {
-  async window() {
+export default async function scheduler({ report, pictures, budget }) {
+  const { input: photo } = await pictures.make("JPEG, 12 MP");
+  report.table(["measure", "figure", "target"]);
+
+  await report.row("window: a million items, against pMapIterable", async () => {
     const same = async (n) => n;
-    const { ours, theirs } = await race({
-      ours: () => drain(mapConcurrent(upTo(1e6), same, { concurrency: 8, window: 16 })),
-      theirs: () => drain(pMapIterable(upTo(1e6), same, { concurrency: 8, backpressure: 16 })),
-    });
-    const heap = heapOverTime().join(", ");
-    return `a million items in ${ms(ours)}, ${(theirs / ours).toFixed(2)}x pMapIterable; heap each quarter: ${heap} MB`;
-  },
+    const ours = () => drain(mapConcurrent(upTo(ITEMS), same, { concurrency: 8, window: 16 }));
+    const theirs = () => drain(pMapIterable(upTo(ITEMS), same, { concurrency: 8, backpressure: 16 }));
+    const results = await race({ ours, theirs }, budget);
+    return atLeast(results.theirs.ms / results.ours.ms, 2);
+  });
 
-  async workers() {
-    const files = Array(24).fill(await photo(4000, 3000));
-    const batchIn = (pool) => () => drain(thumbnail(1024).map(files, { pool }));
-    const { one, two } = await race({
-      one: batchIn(createPool({ workers: 1 })),
-      two: batchIn(createPool({ workers: 2 })),
-    });
-    return `${ms(one / files.length)} a photo with 1 worker; 2 give ${(one / two).toFixed(2)}x the throughput`;
-  },
+  await report.row("window: the heap's growth over those items", () => {
+    const growth = heapGrowth();
+    return [judged(size(growth), growth < MOST_HEAP_GROWTH), "flat"];
+  });
 
-  async overhead() {
-    const [inlinePool, workerPool] = [createPool({ workers: 0 }), createPool({ workers: 1 })];
-    const figures = [];
-    for (const [side, width, rounds] of [
-      [4000, 1024, 20],
-      [320, 96, 2000],
-    ]) {
-      const [file, steps] = [await photo(side, side * 0.75), thumbnail(width)];
-      const runIn = (pool) => () => steps.run(file, { pool });
-      const { inline, worker } = await race({ inline: runIn(inlinePool), worker: runIn(workerPool) }, rounds);
-      figures.push(`${side} px: ${ms(inline)} inline, ${ms(worker)} in a worker`);
-    }
-    const records = pipeline()
+  await report.row(`workers: two against one, on ${BATCH} thumbnails`, async () => {
+    const batchIn = (pool) => () => drain(pipeline([within(1024)]).map(Array(BATCH).fill(photo), { pool }));
+    const results = await race({ ...[1, 2].map((workers) => batchIn(createPool({ workers }))) }, 3 * budget);
+    return atLeast(results[0].ms / results[1].ms, 1.8);
+  });
+
+  await report.row("stages: a record through two empty ones", async () => {
+    const steps = pipeline()
       .stage("a", () => {})
       .stage("b", () => {});
-    const { data } = await race({ data: () => drain(records.map(upTo(50_000))) });
-    return `${figures.join("; ")}; a record through two empty stages: ${(data / 50).toFixed(1)} µs`;
-  },
+    const { records } = await race({ records: () => drain(steps.map(upTo(RECORDS))) }, budget);
+    return [time(records.ms / RECORDS), ""];
+  });
 
-  async abort() {
-    const file = await photo(6000, 4000);
-    const figures = [];
-    for (const workers of [0, 1]) {
-      const pool = createPool({ workers });
-      await thumbnail(5000).run(file, { pool });
-      let worst = 0;
-      for (const delay of [5, 20, 50, 80]) {
-        const due = performance.now() + delay;
-        await thumbnail(5000)
-          .run(file, { pool, signal: AbortSignal.timeout(delay) })
-          .catch(() => {});
-        while (pool.stats().running > 0) await new Promise(setImmediate);
-        worst = Math.max(worst, performance.now() - due);
-      }
-      figures.push(`${ms(worst)} ${workers ? "in a worker" : "inline"}`);
-    }
-    return `the work stops within ${figures.join(", ")}`;
-  },
-};
-
-console.log(`${os.cpus()[0].model}, ${os.availableParallelism()} cores, Node ${process.versions.node}`);
-const names = process.argv.slice(2);
-for (const name of names.length > 0 ? names : Object.keys(measures)) console.log(`${name}: ${await measures[name]()}`);
+  await report.row("abort: until the work stops, inline", () => timeToStop(photo, 0));
+  await report.row("abort: until the work stops, in a worker", () => timeToStop(photo, 1));
+}

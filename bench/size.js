@@ -1,46 +1,30 @@
-// Compares file sizes with sharp's: at equal SSIMULACRA2, and at the same quality setting.
-//
-//   node bench/size.js [--folder pictures] [--side 768] [--quality 65 --quality 80] [row...]
-//
-// With no folder, the pictures are generated. The metric takes about two seconds a megapixel, so `side` shrinks them.
-import fs from "node:fs";
-import path from "node:path";
-import { parseArgs } from "node:util";
+// File sizes beside sharp's: at equal SSIMULACRA2, and at the same quality setting.
 import sharp from "sharp";
-import { createPool, pipeline } from "../dist/index.js";
+import { pixmillJob, to } from "./support/contenders.js";
 import { deadLeaves } from "./support/drawings.js";
+import { percent } from "./support/report.js";
 import { ssimulacra2 } from "./support/ssimulacra2.js";
 
-/** Our options, and those of sharp's that they are held against. */
-const ROWS = {
-  jpeg: { format: "jpeg" },
-  "jpeg-444": { format: "jpeg", ours: { subsampling: "4:4:4" }, peer: { chromaSubsampling: "4:4:4" } },
-  "jpeg-effort-7": { format: "jpeg", ours: { effort: 7 } },
-  "jpeg-effort-10": { format: "jpeg", ours: { effort: 10 } },
-  "jpeg-against-mozjpeg": { format: "jpeg", ours: { effort: 10 }, peer: { mozjpeg: true } },
-};
+/** The metric takes about two seconds a megapixel, so the pictures are few and small. */
+const SIDE = 512;
+const MOST_PICTURES = 3;
 const PEER_QUALITIES = [20, 35, 55, 70, 80, 88, 95, 99];
 
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: {
-    folder: { type: "string" },
-    side: { type: "string", default: "768" },
-    quality: { type: "string", multiple: true, default: ["65", "80"] },
-  },
-});
-const names = positionals.length > 0 ? positionals : Object.keys(ROWS);
-for (const name of names)
-  if (!ROWS[name]) throw new Error(`No row is called ${name}. Use ${Object.keys(ROWS).join(", ")}.`);
+/** `ours` are our options, and `peer` those of sharp's that they are held against. */
+const ROWS = {
+  "JPEG, quality 65": { format: "jpeg", quality: 65 },
+  "JPEG, quality 80": { format: "jpeg" },
+  "JPEG, 4:4:4": { format: "jpeg", ours: { subsampling: "4:4:4" }, peer: { chromaSubsampling: "4:4:4" } },
+  "JPEG, effort 10": { format: "jpeg", ours: { effort: 10 } },
+  "JPEG, effort 10, against mozjpeg": { format: "jpeg", ours: { effort: 10 }, peer: { mozjpeg: true } },
+  "WebP, quality 80": { format: "webp" },
+};
 
-sharp.concurrency(1);
-const pool = createPool({ workers: 0 });
 const mean = (numbers) => numbers.reduce((sum, number) => sum + number, 0) / numbers.length;
 
-function readPicture(name) {
-  const side = Number(values.side);
-  const upright = sharp(path.join(values.folder, name)).autoOrient().flatten({ background: "white" });
-  return upright.resize(side, side, { fit: "inside", withoutEnlargement: true }).png().toBuffer();
+function shrink({ file }) {
+  const upright = sharp(file).autoOrient().flatten({ background: "white" });
+  return upright.resize(SIDE, SIDE, { fit: "inside", withoutEnlargement: true }).png().toBuffer();
 }
 
 async function rate(picture, bytes) {
@@ -70,10 +54,8 @@ async function logBytesAt(score, quality, peerAt) {
   return low.logBytes + along * (high.logBytes - low.logBytes);
 }
 
-async function compare({ picture, ratePeer }, { format, ours, peer }, quality) {
-  const { bytes } = await pipeline()
-    .compress({ format, ...ours, quality })
-    .run(picture, { pool });
+async function compare({ picture, ratePeer }, { format, ours, peer, quality = 80 }) {
+  const bytes = await pixmillJob({ input: picture }, [to(format, { ...ours, quality })])();
   const mine = await rate(picture, bytes);
   const peerAt = (peerQuality) => ratePeer(format, { ...peer, quality: peerQuality });
   const same = await peerAt(quality);
@@ -84,22 +66,21 @@ async function compare({ picture, ratePeer }, { format, ours, peer }, quality) {
   };
 }
 
-const pictures = await Promise.all(
-  values.folder ? fs.readdirSync(values.folder).map(readPicture) : [1, 2, 3].map((seed) => deadLeaves(512, 384, seed)),
-);
-const subjects = pictures.map((picture) => ({ picture, ratePeer: peerOf(picture) }));
-const table = {};
-for (const name of names) {
-  for (const quality of values.quality.map(Number)) {
-    const results = [];
-    for (const subject of subjects) results.push(await compare(subject, ROWS[name], quality));
-    const column = (key) => results.map((result) => result[key]);
-    table[`${name} ${quality}`] = {
-      "bytes at equal score": Number(Math.exp(mean(column("atScore"))).toFixed(3)),
-      "bytes at equal quality": Number(Math.exp(mean(column("atQuality"))).toFixed(3)),
-      "score gained": Number(mean(column("gain")).toFixed(1)),
-      "least gained": Number(Math.min(...column("gain")).toFixed(1)),
-    };
+export default async function size({ report, pictures }) {
+  const drawn = () => Array.from({ length: MOST_PICTURES }, (_, i) => deadLeaves(SIDE, SIDE * 0.75, i + 1));
+  const small = pictures.own.length > 0 ? (await pictures.choose("photo", MOST_PICTURES)).map(shrink) : drawn();
+  const subjects = (await Promise.all(small)).map((picture) => ({ picture, ratePeer: peerOf(picture) }));
+  const share = (logs) => {
+    const text = percent(Math.exp(mean(logs)));
+    return mean(logs) > 0 ? `**${text}, loss**` : text;
+  };
+  report.table(["encoder", "bytes at equal score", "bytes at equal setting", "score gained at equal setting"]);
+  for (const [name, row] of Object.entries(ROWS)) {
+    await report.row(name, async () => {
+      const results = [];
+      for (const subject of subjects) results.push(await compare(subject, row));
+      const column = (key) => results.map((result) => result[key]);
+      return [share(column("atScore")), share(column("atQuality")), mean(column("gain")).toFixed(1)];
+    });
   }
 }
-console.table(table);

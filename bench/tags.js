@@ -1,26 +1,18 @@
-// Checks tags and the perceptual hash on real pictures with known changes, and times `tag` in a thumbnail job.
-//
-//   PIXMILL_CORPUS=folder node bench/tags.js
-//
-// The folder holds photos/ (colour photos, each different and in focus) and screens/ (screenshots and drawings).
-import fs from "node:fs";
+// Checks tags and the perceptual hash on real pictures with known changes. It takes each JPEG of the user's for a colour
+// photo that is in focus, each PNG for a screenshot or a drawing, and all for different pictures.
 import path from "node:path";
 import sharp from "sharp";
-import { createPool, hashDistance, pipeline } from "../dist/index.js";
+import { hashDistance, pipeline } from "../dist/index.js";
+import { inline } from "./support/contenders.js";
+import { judged, percent } from "./support/report.js";
 
 const SIDE = 1024;
 const SAME_PICTURE = 10;
 const LEAST_RIGHT = 0.95;
 
-const corpus = process.env.PIXMILL_CORPUS;
-if (!corpus) throw new Error("Set PIXMILL_CORPUS to a folder that holds photos/ and screens/.");
-const filesIn = (folder) =>
-  fs
-    .readdirSync(path.join(corpus, folder))
-    .map((name) => ({ name, bytes: fs.readFileSync(path.join(corpus, folder, name)) }));
+const KINDS = { jpeg: "photo", png: "graphic" };
 
-const pool = createPool({ workers: 0 });
-const tag = (input) => pipeline().tag().run(input, { pool });
+const tag = (input) => pipeline().tag().run(input, { pool: inline });
 
 /** Each change, and the tags that it must give or rule out. `scale` is the picture's size as a share of `SIDE`. */
 const CHANGES = {
@@ -45,7 +37,8 @@ function score(group, name, tags, expected) {
   }
 }
 
-async function examine({ name, bytes }, kind) {
+async function examine({ file, input: bytes, format }) {
+  const [name, kind] = [path.basename(file), KINDS[format]];
   const upright = sharp(bytes).autoOrient().resize(SIDE, SIDE, { fit: "inside", withoutEnlargement: true });
   const { data, info } = await upright.png({ compressionLevel: 0 }).toBuffer({ resolveWithObject: true });
   const isOpaque = (await sharp(data).stats()).isOpaque;
@@ -78,55 +71,30 @@ async function examine({ name, bytes }, kind) {
   return { name, hash: original.analysis.hash, copies };
 }
 
-async function overhead(photos) {
-  const plain = pipeline().resize({ width: SIDE, height: SIDE }).compress({ format: "jpeg" });
-  const jobs = [plain, plain.tag()];
-  const totals = [0, 0];
-  for (const { bytes } of photos) {
-    const best = [Infinity, Infinity];
-    for (let round = 0; round < 14; round++) {
-      const start = performance.now();
-      await jobs[round % 2].run(bytes, { pool });
-      best[round % 2] = Math.min(best[round % 2], performance.now() - start);
-    }
-    for (const job of [0, 1]) totals[job] += best[job] / photos.length;
-  }
-  return totals;
-}
-
-const percent = (share) => `${(100 * share).toFixed(1)}%`;
-const photos = filesIn("photos");
-const pictures = [];
-for (const file of photos) pictures.push(await examine(file, "photo"));
-for (const file of filesIn("screens")) pictures.push(await examine(file, "graphic"));
-
-let [right, all] = [0, 0];
-for (const [group, tally] of scores) {
-  console.log(`${group}: ${tally.right} of ${tally.all} right`);
-  for (const line of tally.wrong) console.log(`  ${line}`);
-  right += tally.right;
-  all += tally.all;
-}
-console.log(`tags: ${percent(right / all)} right`);
-
-const pair = (a, b) => ({ distance: hashDistance(a.hash, b.hash), names: `${a.name} and ${b.name}` });
+const pair = (a, b) => hashDistance(a.hash, b.hash);
 const family = (picture) => [picture, ...picture.copies];
-const byDistance = (pairs) => pairs.sort((a, b) => a.distance - b.distance);
-const farthest = byDistance(pictures.flatMap((picture) => picture.copies.map((copy) => pair(picture, copy)))).at(-1);
-const strangers = pictures.flatMap((picture, index) =>
-  pictures
-    .slice(0, index)
-    .flatMap(family)
-    .flatMap((other) => family(picture).map((own) => pair(own, other))),
-);
-const [nearest] = byDistance(strangers);
-console.log(`hash: the farthest copy is ${farthest.distance} from its original (${farthest.names})`);
-console.log(`hash: the nearest different pictures are ${nearest.distance} apart (${nearest.names})`);
 
-const [without, withTag] = await overhead(photos);
-console.log(
-  `time: ${without.toFixed(2)} ms to ${SIDE} px, ${withTag.toFixed(2)} ms with tag (+${percent(withTag / without - 1)})`,
-);
+export default async function tags({ report, pictures }) {
+  const examined = [];
+  for (const picture of pictures.own) if (KINDS[picture.format]) examined.push(await examine(picture));
+  if (examined.length === 0) return console.log("This suite needs folders of real photos and screenshots.");
 
-const holds = right / all >= LEAST_RIGHT && farthest.distance <= SAME_PICTURE && nearest.distance > SAME_PICTURE;
-process.exitCode = holds ? 0 : 1;
+  report.table(["pictures", "tags checked", `right (${LEAST_RIGHT * 100}%)`]);
+  for (const [group, { right, all, wrong }] of scores) {
+    await report.row(group, () => {
+      for (const line of wrong) console.log(`  ${line}`);
+      return [all, judged(percent(right / all), right / all >= LEAST_RIGHT)];
+    });
+  }
+
+  const farthest = Math.max(...examined.flatMap((picture) => picture.copies.map((copy) => pair(picture, copy))));
+  const nearest = examined.reduce((least, picture, index) => {
+    const others = examined.slice(0, index).flatMap(family);
+    return Math.min(least, ...others.flatMap((other) => family(picture).map((own) => pair(own, other))));
+  }, Infinity);
+  report.text(
+    `The hash of the farthest copy is ${judged(farthest, farthest <= SAME_PICTURE)} bits from its original's, and ` +
+      `the nearest different pictures are ${judged(nearest, nearest > SAME_PICTURE)} apart. ` +
+      `Up to ${SAME_PICTURE} counts as the same picture.`,
+  );
+}

@@ -23,6 +23,16 @@ const SIZES = {
   "64x16000": [64, 16_000],
 };
 
+const isBaseline = ({ format, progressive }) => format === "jpeg" && !progressive;
+/** Which of the user's files are of a sort, and what stands in for them if there are none. */
+const SORTS = {
+  photo: [(file) => file.format === "jpeg", "JPEG, 12 MP"],
+  plain: [(file) => isBaseline(file) && !file.profile, "JPEG, 12 MP"],
+  profiled: [(file) => isBaseline(file) && file.profile, "JPEG, 12 MP, P3"],
+  progressive: [(file) => file.format === "jpeg" && file.progressive, "progressive JPEG, 12 MP"],
+  screenshot: [(file) => file.format === "png" && file.width >= 1024, "PNG, 3 MP, screenshot"],
+};
+
 /** Cameras write the standard Huffman tables. */
 const camera = (image, options) => image.jpeg({ quality: 92, optimiseCoding: false, ...options });
 
@@ -106,8 +116,8 @@ async function animate(data, raw) {
   return fromRaw(await frames.removeAlpha().raw().toBuffer(), { ...strip, pageHeight: height });
 }
 
-export async function createPictures({ folder, most }) {
-  const own = folder ? await readFolder(folder) : [];
+export async function createPictures({ folders, most }) {
+  const own = (await Promise.all(folders.map(readFolder))).flat();
   const distance = ({ width, height }) => Math.abs(width * height - WIDTH * HEIGHT);
   const [source] = own.toSorted((a, b) => distance(a) - distance(b));
   const shelf = digest(recipes, source?.file, source && fs.statSync(source.file).mtimeMs);
@@ -143,13 +153,14 @@ export async function createPictures({ folder, most }) {
     return { format: "rgba", width, height, alpha, raw, input: { data, width, height } };
   }
 
-  /** The folder's files that pass a test, spread evenly over it. If there are none, the picture of that name. */
-  async function choose(test, name, count = most) {
+  /** The user's files of a sort, spread evenly over them. Any other name is one for `make`. */
+  async function choose(sort, count = most) {
+    const [test, standIn] = SORTS[sort] ?? [() => false, sort];
     const all = own.filter(test);
-    const step = Math.max(all.length / count, 1);
-    const chosen = Array.from({ length: Math.min(count, all.length) }, (_, i) => all[Math.floor(i * step)]);
-    return chosen.length > 0 ? chosen : [await make(name)];
+    const length = Math.min(count, most, all.length);
+    const chosen = Array.from({ length }, (_, i) => all[Math.floor((i * all.length) / length)]);
+    return length > 0 ? chosen : [await make(standIn)];
   }
 
-  return { make, choose, folder, credit: folder ? `a folder of ${own.length} pictures` : "generated pictures" };
+  return { make, choose, own, credit: own.length > 0 ? `a set of ${own.length} real pictures` : "generated pictures" };
 }

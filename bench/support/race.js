@@ -10,23 +10,34 @@ export const geometricMean = (numbers) => Math.exp(numbers.reduce((sum, n) => su
 /**
  * Gives `{ ms, bytes }` for each contender, a function that returns its output. They take turns, so that drift in the
  * machine's speed hits all alike, until `budget` milliseconds are spent. The first round is a warm-up.
- * A contender that must time itself returns `{ ms, bytes }`.
+ * A peer that fails in it gives `{ ms: NaN }`, so that the others still race.
  */
 export async function race(contenders, budget) {
-  const lanes = Object.entries(contenders).map(([name, run]) => ({ name, run, times: [] }));
+  const lanes = [];
+  const results = {};
+  for (const [name, run] of Object.entries(contenders)) {
+    try {
+      await run();
+      lanes.push({ name, run, times: [] });
+    } catch (error) {
+      if (!("pixmill" in contenders) || name === "pixmill") throw error;
+      console.error(`${name} failed: ${error.message}`);
+      results[name] = { ms: NaN };
+    }
+  }
   const fewest = ({ times }) => (budget === 0 || times[0] > SLOW ? 1 : FEWEST_ROUNDS);
-  for (const lane of lanes) await lane.run();
   const end = performance.now() + budget;
   for (let due = lanes; due.length > 0; ) {
     for (const lane of due) {
       const start = performance.now();
       const output = await lane.run();
-      lane.times.push(output?.ms ?? performance.now() - start);
-      lane.bytes = output?.ms ? output.bytes : (output?.byteLength ?? output?.size);
+      lane.times.push(performance.now() - start);
+      lane.bytes = output?.byteLength ?? output?.size;
     }
     due = performance.now() < end ? lanes : lanes.filter((lane) => lane.times.length < fewest(lane));
   }
-  return Object.fromEntries(lanes.map(({ name, times, bytes }) => [name, { ms: median(times), bytes }]));
+  for (const { name, times, bytes } of lanes) results[name] = { ms: median(times), bytes };
+  return results;
 }
 
 /** Races on each input in turn, and gives the geometric means. */

@@ -14,8 +14,9 @@ export const judged = (text, holds) => (holds ? text : `**${text}, missed**`);
 
 export class Report {
   lines = [];
-  /** `{ name, ratios }` for each row that was raced: how many times as fast as each peer pixmill is. */
+  /** `{ name, ratios, target }` for each row that was raced. A ratio is how many times as fast as a peer pixmill is. */
   races = [];
+  failures = 0;
   #only;
   #table;
 
@@ -23,8 +24,8 @@ export class Report {
     this.suite = suite;
     this.#only = only;
     const machine = `${os.cpus()[0].model.trim()}, ${os.availableParallelism()} cores, ${os.type()} ${os.arch()}`;
-    this.facts = [machine, `Node ${process.versions.node}`, credit];
-    console.log(`\n${suite}: ${this.facts.join("; ")}`);
+    this.facts = new Set([machine, credit, `Node ${process.versions.node}`]);
+    console.log(`\n${suite}: ${[...this.facts].join("; ")}`);
   }
 
   wants(name) {
@@ -41,7 +42,19 @@ export class Report {
     this.#table = { columns, shown: false };
   }
 
-  row(cells) {
+  /** Adds the cells that `measure` gives, if the row is wanted. A failure is shown, and costs that row alone. */
+  async row(name, measure) {
+    if (!this.wants(name)) return;
+    try {
+      this.#add([name, ...(await measure())]);
+    } catch (error) {
+      console.error(error);
+      this.failures++;
+      this.#add(this.#table.columns.map((_, i) => [name, "**failed**"][i] ?? ""));
+    }
+  }
+
+  #add(cells) {
     const { columns, shown } = this.#table;
     if (!shown) {
       this.#table.shown = true;
@@ -61,33 +74,27 @@ export class Report {
   /** Starts a table for `race` rows. Output sizes are held against the first peer's. */
   raceTable(title, peers) {
     this.table([title, "pixmill", ...peers, `bytes (of ${peers[0]}'s)`]);
-    this.#table.peers = peers;
+    this.peers = peers;
   }
 
-  /** Adds the row that `measure` gives, if it is wanted. A peer may be absent from it. */
-  async race(name, measure, { target, sized = true } = {}) {
-    if (!this.wants(name)) return;
-    const result = await measure();
-    const { pixmill } = result;
-    const { peers } = this.#table;
-    const present = peers.filter((peer) => result[peer]);
-    const ratios = Object.fromEntries(present.map((peer) => [peer, result[peer].ms / pixmill.ms]));
-    const against = (peer) => {
-      if (!result[peer]) return "";
-      const cell = `${time(result[peer].ms)}, ${times(ratios[peer])}`;
-      if (ratios[peer] < 1) return `**${cell} loss**`;
-      return peer === peers[0] && ratios[peer] < target ? `**${cell} < ${target}x**` : cell;
-    };
-    const theirs = result[peers[0]]?.bytes;
-    const share = theirs ? ` (${Math.round((100 * pixmill.bytes) / theirs)}%)` : "";
-    this.row([
-      name,
-      time(pixmill.ms),
-      ...peers.map(against),
-      sized && pixmill.bytes ? size(pixmill.bytes) + share : "",
-    ]);
-    this.races.push({ name, ratios });
-    return result;
+  /** Adds the row of a race. A peer may be absent from it. The target is a ratio to the first peer. */
+  race(name, measure, { target, sized = true } = {}) {
+    return this.row(name, async () => {
+      const { pixmill, ...others } = await measure();
+      const { peers } = this;
+      const finishers = peers.filter((peer) => others[peer]?.ms);
+      const ratios = Object.fromEntries(finishers.map((peer) => [peer, others[peer].ms / pixmill.ms]));
+      this.races.push({ name, ratios, target });
+      const against = (peer) => {
+        if (!ratios[peer]) return others[peer] ? "fails" : "";
+        const cell = `${time(others[peer].ms)}, ${times(ratios[peer])}`;
+        if (ratios[peer] < 1) return `**${cell} loss**`;
+        return peer === peers[0] && ratios[peer] < target ? `**${cell} < ${target}x**` : cell;
+      };
+      const theirs = others[peers[0]]?.bytes;
+      const share = theirs ? ` (${Math.round((100 * pixmill.bytes) / theirs)}%)` : "";
+      return [time(pixmill.ms), ...peers.map(against), sized && pixmill.bytes ? size(pixmill.bytes) + share : ""];
+    });
   }
 
   /** Lists the losses, worst first, ahead of the tables in the Markdown and after them on the screen. */

@@ -1,7 +1,7 @@
 import sharp from "sharp";
 import { expect, test } from "vitest";
-import { deadLeaves } from "../../../bench/dead-leaves.js";
-import { ssimulacra2 } from "../../../bench/ssimulacra2.js";
+import { deadLeaves } from "../../../bench/support/drawings.js";
+import { ssimulacra2 } from "../../../bench/support/ssimulacra2.js";
 import { quantizations } from "../../../src/codecs/jpeg/encode/quantization.ts";
 import { createPool, pipeline } from "../../../src/index.ts";
 import { fromRgba, paint, random } from "../../support/pictures.ts";

@@ -1,1 +1,0 @@
-export { deadLeaves } from "./support/drawings.js";

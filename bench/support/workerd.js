@@ -1,0 +1,3 @@
+import { createHandler } from "../../dist/workerd/edge.js";
+
+export default { fetch: createHandler() };

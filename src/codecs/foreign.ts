@@ -36,7 +36,7 @@ const SIGNATURES: [RegExp, Foreign][] = [
   [/^\0\0\0\fjP {2}|^\xffO\xffQ/, { what: "a JPEG 2000 file", advice: CONVERT }],
   [/^.{4}ftypM4A /s, { what: "a sound file", advice: "Choose an image." }],
   [
-    /^(.{4}(ftyp|moov|mdat|wide)|\x1aE\xdf\xa3|RIFF.{4}AVI |FLV\x01|\0\0\x01\xba)/s,
+    /^(\0.{3}(ftyp|moov|wide)|.{4}mdat|\x1aE\xdf\xa3|RIFF.{4}AVI |FLV\x01|\0\0\x01\xba)/s,
     { what: "a video", advice: "Take a frame from it, and pass that." },
   ],
   [/^PK\x03\x04/, { what: "a ZIP archive, or a document that is one", advice: "Take the images out of it." }],

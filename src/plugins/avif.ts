@@ -1,6 +1,7 @@
 // The entry "pixmill/codecs/avif".
+
+import { addMetadata } from "../codecs/heif/write.ts";
 import type { Plugin, PluginEncoder, PluginEncoding } from "../codecs/plugin.ts";
-import { addMetadata } from "./avif-metadata.ts";
 import { heifDecoder } from "./heif.ts";
 import { locate, runTask } from "./library.ts";
 

@@ -7,8 +7,8 @@ import type { Limits } from "../image/limits.ts";
 import { profileOf } from "./cicp.ts";
 import { runTask } from "./library.ts";
 import { decodingMemory, heapAllowance } from "./memory.ts";
-import { isHdr } from "./tasks/finish.ts";
 import type { Library } from "./tasks/load.ts";
+import { isHdr } from "./tasks/tone-map.ts";
 
 /** The planes, the library's RGBA and our copies of it. */
 const MEMORY_PER_PIXEL = { shallow: 16, deep: 30 };
@@ -24,7 +24,7 @@ function readHeader(bytes: Uint8Array, limits: Limits): HeifHeader & { memory: n
   return {
     ...header,
     // A profile beside HDR's code points describes the signal before it is tone mapped.
-    icc: cicp && (isHdr(header) || !icc) ? profileOf(cicp) : icc,
+    icc: cicp && (isHdr(cicp.transfer) || !icc) ? profileOf(cicp) : icc,
     memory: decodingMemory(bytes, coded, MEMORY_PER_PIXEL[depth > 8 ? "deep" : "shallow"]),
   };
 }

@@ -1,12 +1,14 @@
 // The entry "pixmill/codecs/jxl".
 import { identify } from "../codecs/foreign.ts";
 import { writeBox } from "../codecs/heif/boxes.ts";
-import { readJxlHeader } from "../codecs/jxl/header.ts";
+import { readJxlHeader, withoutBit } from "../codecs/jxl/header.ts";
 import type { Plugin, PluginDecoder, PluginEncoder, PluginEncoding } from "../codecs/plugin.ts";
+import { PixmillError } from "../errors/pixmill-error.ts";
 import { ascii, concat } from "../image/bytes.ts";
 import { fromExif, orientSize } from "../image/orientation.ts";
 import { locate, runTask } from "./library.ts";
 import { decodingMemory, heapAllowance } from "./memory.ts";
+import { isHdr } from "./tasks/tone-map.ts";
 
 const decoding = () => ({
   name: "@jsquash/jxl",
@@ -48,8 +50,19 @@ const decoder: PluginDecoder = {
   matches: (bytes) => identify(bytes).format === "jxl",
   readHeader,
   decode(bytes, context) {
-    const memory = heapAllowance(readHeader(bytes).memory, context.limits);
-    return runTask({ task: "decodeJxl", library: decoding(), memory, bytes, settings: undefined }, context);
+    const settings = readHeader(bytes);
+    // The library would drop the black ink, and would show HDR's brightest possible light as white.
+    if (settings.cmyk || isHdr(settings.transfer)) {
+      const kind = settings.cmyk ? "CMYK" : "HDR";
+      throw new PixmillError(
+        "unsupported",
+        `This JPEG XL file is in ${kind}, which the jxl codec cannot convert. Export it in sRGB.`,
+      );
+    }
+    const memory = heapAllowance(settings.memory, context.limits);
+    // The library divides by premultiplied alpha twice, so it is not told of it, and the task divides once.
+    const file = settings.premultipliedAt ? withoutBit(bytes, settings.premultipliedAt) : bytes;
+    return runTask({ task: "decodeJxl", library: decoding(), memory, bytes: file, settings }, context);
   },
 };
 

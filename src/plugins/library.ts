@@ -3,7 +3,7 @@
 import { type Remote, transfer, wrap } from "comlink";
 import script from "../../build/library-thread.js?raw";
 import type { PluginContext } from "../codecs/plugin.ts";
-import { messageOf } from "../errors/pixmill-error.ts";
+import { messageOf, PixmillError } from "../errors/pixmill-error.ts";
 import { setBackgroundTimeout } from "../runtime/environment.ts";
 import { adopt, startWorker, type Thread } from "../runtime/threads.ts";
 import { follow, Scope } from "../scheduler/scope.ts";
@@ -27,12 +27,15 @@ export function locate(name: string, bundled: () => URL): string {
   }
 }
 
+const died = (cause: unknown) =>
+  new PixmillError("worker-died", `A codec's worker died: ${messageOf(cause)}`, { cause });
+
 /** The last one used is used first, so that the others can retire. */
 const idle = new Set<LibraryThread>();
 
 class LibraryThread {
   readonly #life = new Scope();
-  readonly #thread: Thread = adopt(startWorker(script), (cause) => this.end(cause));
+  readonly #thread: Thread = adopt(startWorker(script), (cause) => this.end(died(cause)));
   readonly #service: Remote<LibraryService> = wrap(this.#thread.endpoint);
   #cancelRetirement?: () => void;
   started = false;
@@ -75,7 +78,8 @@ export async function runTask<Name extends TaskName>(
   } catch (error) {
     if (signal.aborted || thread?.started) throw error;
     const way = 'Allow "worker-src blob:", or give the codec to serve({ codecs }).';
-    warn(`A codec's worker could not be started (${messageOf(error)}), so it ran on the calling thread. ${way}`);
+    const why = messageOf(error instanceof PixmillError ? error.cause : error);
+    warn(`A codec's worker could not be started (${why}), so it ran on the calling thread. ${way}`);
     return perform(request);
   }
 }

@@ -1,20 +1,56 @@
 // The side of the plug-ins on the thread that they were given on: checks them, calls them, and checks what they give.
 import { refuseForeign } from "../codecs/foreign.ts";
-import type { Plugin, PluginContext, PluginDecoder, PluginEncoder } from "../codecs/plugin.ts";
+import { CODECS } from "../codecs/formats.ts";
+import type { Plugin, PluginContext, PluginHeader } from "../codecs/plugin.ts";
 import type { Opened, PluginLink } from "../codecs/plugin-link.ts";
+import { rgba } from "../codecs/rgba.ts";
 import { type ErrorCode, messageOf, PixmillError } from "../errors/pixmill-error.ts";
-import { integer, listOf, optional, rule } from "../errors/rules.ts";
+import { boolean, callback, integer, listOf, number, optional, rule, text } from "../errors/rules.ts";
 import type { Limits } from "../image/limits.ts";
 import { checkPixels } from "../image/pixels.ts";
+import { checkFormat } from "../ops/compress/options.ts";
 import { server } from "../runtime/environment.ts";
 import type { Scope } from "../scheduler/scope.ts";
 
-export const checkPlugins = listOf(
-  rule<Plugin>('a codec, such as heic from "pixmill/codecs/heic"', (value) => {
-    const { format, type, decoder, encoder } = Object(value);
-    return typeof format === "string" && typeof type === "string" && !!(decoder?.decode ?? encoder?.encode);
-  }),
-);
+const checkShape = rule<Plugin>('a codec, such as heic from "pixmill/codecs/heic"', (value) => {
+  const { decoder, encoder } = Object(value);
+  return !!(decoder ?? encoder);
+});
+
+export const checkPlugins = listOf((value, name) => {
+  const plugin = checkShape(value, name);
+  const { format, type, decoder, encoder } = plugin;
+  checkFormat(format, `${name}.format`);
+  text(type, `${name}.type`);
+  for (const method of ["matches", "readHeader", "decode"] as const) {
+    if (decoder) callback(decoder[method], `${name}.decoder.${method}`);
+  }
+  if (encoder) callback(encoder.encode, `${name}.encoder.encode`);
+  const builtIn = [...CODECS, rgba].find((codec) => codec.format === format);
+  if (builtIn && (decoder || builtIn.encoder)) {
+    const message = `${name} is for ${format}, which is built in, so it would never be called. Give it another format name.`;
+    throw new PixmillError("invalid-option", message);
+  }
+  return plugin;
+});
+
+const checkBytes = rule<Uint8Array>("a Uint8Array", ArrayBuffer.isView);
+
+/** Only the known fields, since the header goes to another thread. */
+function checkHeader(header: PluginHeader, name: string): PluginHeader {
+  const { width, height, alpha, orientation, animated, frames, memory, exif, icc } = Object(header);
+  return {
+    width: integer(1)(width, `${name}.width`),
+    height: integer(1)(height, `${name}.height`),
+    alpha: boolean(alpha, `${name}.alpha`),
+    orientation: optional(integer(1, 8))(orientation, `${name}.orientation`),
+    animated: optional(boolean)(animated, `${name}.animated`),
+    frames: optional(integer(1))(frames, `${name}.frames`),
+    memory: optional(number(0))(memory, `${name}.memory`),
+    exif: optional(checkBytes)(exif, `${name}.exif`),
+    icc: optional(checkBytes)(icc, `${name}.icc`),
+  };
+}
 
 export interface Occasion extends Omit<PluginContext, "signal"> {
   readonly scope: Scope;
@@ -55,15 +91,14 @@ export function linkPlugins(plugins: readonly Plugin[], occasion: Occasion, next
     writers: [...writers, ...(next?.writers ?? [])],
 
     async open(bytes) {
-      const plugin = plugins.find(({ decoder }) => decoder?.matches(bytes));
-      if (!plugin) return next?.open(bytes) ?? openForBrowser(bytes, limits);
-      const { format, type } = plugin;
-      return call(format, "corrupt", async () => {
-        const header = await (plugin.decoder as PluginDecoder).readHeader(bytes, limits);
-        for (const side of ["width", "height"] as const) integer(1)(header[side], `The ${format} header's ${side}`);
-        optional(integer(1, 8))(header.orientation, `The ${format} header's orientation`);
-        return { format, type, header };
-      });
+      for (const { format, type, decoder } of plugins) {
+        const opened = await call(format, "corrupt", async () => {
+          if (!decoder?.matches(bytes)) return;
+          return { format, type, header: checkHeader(await decoder.readHeader(bytes, limits), `The ${format} header`) };
+        });
+        if (opened) return opened;
+      }
+      return next?.open(bytes) ?? openForBrowser(bytes, limits);
     },
 
     decode(format, bytes, header) {
@@ -77,9 +112,11 @@ export function linkPlugins(plugins: readonly Plugin[], occasion: Occasion, next
     },
 
     encode(format, pixels, encoding) {
-      const encoder: PluginEncoder | undefined = find(format, "encoder")?.encoder;
+      const encoder = find(format, "encoder")?.encoder;
       if (!encoder) return (next as PluginLink).encode(format, pixels, encoding);
-      return call(format, "unsupported", async (context) => alone(await encoder.encode(pixels, encoding, context)));
+      return call(format, "unsupported", async (context) =>
+        alone(checkBytes(await encoder.encode(pixels, encoding, context), `The ${format} file`)),
+      );
     },
   };
 }

@@ -59,6 +59,6 @@ export function openForBrowser(bytes: Uint8Array, limits: Limits): Opened {
   const { width, height, alpha, exif, animated, frames, orientation = 1 } = stored;
   const size = orientSize({ width, height }, fromExif(orientation));
   const header = { ...size, alpha, exif, animated, frames, memory: width * height * MEMORY_PER_PIXEL };
-  const refusal = `This is ${what} that this browser cannot decode. ${advice}`;
+  const refusal = `This is ${what} that is damaged, or that this browser cannot decode. ${advice}`;
   return { format, type: `image/${format}`, header, refusal };
 }

@@ -3,38 +3,18 @@ import { concat } from "../../image/bytes.ts";
 import type { Size } from "../../image/shape.ts";
 import { type Box, bodyOf, cutShort, readBoxes, tiffOf } from "../heif/boxes.ts";
 import type { PluginHeader } from "../plugin.ts";
+import { Bits } from "./bits.ts";
+import { type JxlSamples, PLAIN_SAMPLES, readSamples } from "./samples.ts";
 
-/** One of a field's four codings: a constant, or a base and a count of bits to add to it. */
-type Coding = number | readonly [base: number, bits: number];
+export interface JxlHeader extends PluginHeader, JxlSamples {
+  readonly orientation: number;
+}
 
 /** Widths for a height of `RATIO_UNIT`: 1:1, 6:5, 4:3, 3:2, 16:9, 5:4 and 2:1. */
 const RATIOS = [180, 216, 240, 270, 320, 225, 360];
 const RATIO_UNIT = 180;
-/** All that is read lies within this. */
-const HEAD_BYTES = 256;
-
-class Bits {
-  readonly #bytes: Uint8Array;
-  #position = 0;
-
-  constructor(bytes: Uint8Array) {
-    this.#bytes = bytes;
-  }
-
-  read(count: number): number {
-    if (this.#position + count > this.#bytes.length * 8) throw cutShort();
-    let value = 0;
-    for (let bit = 0; bit < count; bit++, this.#position++) {
-      value += ((this.#bytes[this.#position >> 3] >> (this.#position & 7)) & 1) * 2 ** bit;
-    }
-    return value;
-  }
-
-  choice(...codings: Coding[]): number {
-    const coding = codings[this.read(2)];
-    return typeof coding === "number" ? coding : coding[0] + this.read(coding[1]);
-  }
-}
+/** All that is read lies within this many bytes, and this many boxes. */
+const [HEAD_BYTES, HEAD_PARTS] = [16_384, 256];
 
 function readSize(bits: Bits, readSide: (inEights: number) => number): Size {
   const inEights = bits.read(1);
@@ -55,44 +35,48 @@ function skipTiming(bits: Bits): void {
   bits.choice(100, 1000, [1, 10], [1, 30]);
   bits.choice(1, 1001, [1, 8], [1, 10]);
   bits.choice(0, [0, 3], [0, 16], [0, 32]);
-  bits.read(1);
-}
-
-function skipDepth(bits: Bits): void {
-  const isFloat = bits.read(1);
-  bits.choice(0, 0, 0, [1, 6]);
-  if (isFloat) bits.read(4);
+  bits.skip(1);
 }
 
 function readMetadata(bits: Bits) {
-  const metadata = { orientation: 1, animated: false, alpha: false };
-  const isDefault = bits.read(1);
-  if (isDefault) return metadata;
-  if (bits.read(1)) {
-    metadata.orientation = 1 + bits.read(3);
-    if (bits.read(1)) readPictureSize(bits);
-    if (bits.read(1)) readPreviewSize(bits);
-    metadata.animated = !!bits.read(1);
-    if (metadata.animated) skipTiming(bits);
+  const display = { orientation: 1, animated: false };
+  const isDefault = bits.flag();
+  if (isDefault) return { ...display, ...PLAIN_SAMPLES };
+  if (bits.flag()) {
+    display.orientation = 1 + bits.read(3);
+    if (bits.flag()) readPictureSize(bits);
+    if (bits.flag()) readPreviewSize(bits);
+    display.animated = bits.flag();
+    if (display.animated) skipTiming(bits);
   }
-  skipDepth(bits);
-  bits.read(1);
-  // Any extra channel may be alpha, and nearly always is.
-  metadata.alpha = bits.choice(0, 1, [2, 4], [1, 12]) > 0;
-  return metadata;
+  return { ...display, ...readSamples(bits) };
 }
 
-/** A codestream may be split among boxes, each of which starts with its number. */
-function headOf(boxes: readonly Box[]): Uint8Array {
-  const parts = boxes.filter(({ type }) => type === "jxlp").slice(0, HEAD_BYTES);
-  return bodyOf(boxes, "jxlc") ?? concat(parts.map(({ body }) => body.subarray(4, HEAD_BYTES)));
+const boxesOf = (file: Uint8Array) => (file[0] === 0xff ? undefined : readBoxes(file));
+
+/** The start of the codestream. It may be split among boxes, each of which starts with its number. */
+function headOf(file: Uint8Array, boxes: readonly Box[] | undefined): Uint8Array[] {
+  if (!boxes) return [file.subarray(0, HEAD_BYTES)];
+  const parts = boxes.filter(({ type }) => type === "jxlc" || type === "jxlp").slice(0, HEAD_PARTS);
+  return parts.map(({ type, body }) => body.subarray(type === "jxlp" ? 4 : 0, HEAD_BYTES));
 }
 
 /** The size is as stored, before the orientation. */
-export function readJxlHeader(bytes: Uint8Array): PluginHeader & { readonly orientation: number } {
-  const boxes = bytes[0] === 0xff ? undefined : readBoxes(bytes);
+export function readJxlHeader(bytes: Uint8Array): JxlHeader {
+  const boxes = boxesOf(bytes);
   if (boxes?.some(({ type, whole }) => !whole && type.startsWith("jxl"))) throw cutShort();
-  const bits = new Bits(boxes ? headOf(boxes) : bytes);
+  const bits = new Bits(concat(headOf(bytes, boxes)));
   if (bits.read(16) !== 0x0aff) throw new RangeError("Its codestream has no signature.");
   return { ...readPictureSize(bits), ...readMetadata(bits), exif: tiffOf(boxes && bodyOf(boxes, "Exif")) };
+}
+
+/** A copy of a file, with one bit of its codestream's header cleared. */
+export function withoutBit(bytes: Uint8Array, position: number): Uint8Array {
+  const copy = new Uint8Array(bytes);
+  let offset = position >> 3;
+  for (const part of headOf(copy, boxesOf(copy))) {
+    if (offset >= 0 && offset < part.length) part[offset] &= ~(1 << (position & 7));
+    offset -= part.length;
+  }
+  return copy;
 }

@@ -26,6 +26,7 @@ export const matrixStage = (matrix: Matrix): Stage => ({ kind: "matrix", matrix 
 
 export const unchanged: Curve = (value) => value;
 export const srgbToLinear: Curve = (value) => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4);
+export const linearToSrgb: Curve = (light) => (light <= 0.0031308 ? light * 12.92 : 1.055 * light ** (1 / 2.4) - 0.055);
 
 /** Takes NaN to 0. */
 export const clampUnit = (value: number): number => (value > 0 ? Math.min(value, 1) : 0);

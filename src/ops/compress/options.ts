@@ -32,7 +32,7 @@ export interface CompressOptions {
   keep?: (ExifGroup | "profile")[];
 }
 
-const checkFormat = rule<string>(
+export const checkFormat = rule<string>(
   'a format in lower case, such as "jpeg", "png", "webp" or "rgba"',
   (value) => typeof value === "string" && /^[a-z][a-z\d]*$/.test(value),
 );

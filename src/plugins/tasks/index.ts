@@ -1,9 +1,11 @@
 // All that is asked of the libraries. A request is plain data, so it can be performed on any thread.
 import type { HeifHeader } from "../../codecs/heif/header.ts";
+import type { JxlSamples } from "../../codecs/jxl/samples.ts";
 import type { Pixels, Size } from "../../image/shape.ts";
-import { finishHeif, isHdr } from "./finish.ts";
+import { finishHeif, finishJxl } from "./finish.ts";
 import { decodeWithLibheif, type Libheif } from "./libheif.ts";
 import { type Library, withLibrary } from "./load.ts";
+import { isHdr } from "./tone-map.ts";
 
 /** A codec of jSquash's, as Emscripten exports it. Each call gives null when it fails. */
 interface Squash {
@@ -14,7 +16,7 @@ interface Squash {
 interface Settings {
   decodeHeic: HeifHeader;
   decodeAvif: HeifHeader;
-  decodeJxl: undefined;
+  decodeJxl: JxlSamples;
   encode: Size & { options: object };
 }
 
@@ -38,18 +40,16 @@ function fail(message: string): never {
 const DAMAGED = "It is damaged or cut short, or uses a feature that the library lacks.";
 
 const TASKS: { [Name in TaskName]: (module: never, bytes: Uint8Array, settings: Settings[Name]) => Results[Name] } = {
-  decodeHeic: (libheif: Libheif, bytes, header) => finishHeif(decodeWithLibheif(libheif, bytes, isHdr(header)), header),
+  decodeHeic: (libheif: Libheif, bytes, header) =>
+    finishHeif(decodeWithLibheif(libheif, bytes, isHdr(header.cicp?.transfer)), header),
 
   decodeAvif(avif: Squash, bytes, header) {
-    const depth = isHdr(header) ? 12 : 8;
+    const depth = isHdr(header.cicp?.transfer) ? 12 : 8;
     const { data, width, height } = avif.decode(bytes, depth) ?? fail(DAMAGED);
     return finishHeif({ data, width, height, depth, stride: width * 4 }, header);
   },
 
-  decodeJxl(jxl: Squash, bytes) {
-    const { data, width, height } = jxl.decode(bytes) ?? fail(DAMAGED);
-    return { data: data as Uint8ClampedArray, width, height };
-  },
+  decodeJxl: (jxl: Squash, bytes, samples) => finishJxl((jxl.decode(bytes) ?? fail(DAMAGED)) as Pixels, samples),
 
   encode: (codec: Squash, pixels, { width, height, options }) =>
     codec.encode(pixels, width, height, options) ?? fail("The library could not encode it."),

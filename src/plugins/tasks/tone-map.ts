@@ -1,7 +1,10 @@
 // Brings HDR (ITU-R BT.2100) into 8 bits with sRGB's curve. The primaries stay as they are.
+import { linearToSrgb } from "../../image/icc/stages.ts";
 
 /** Transfer characteristics in ITU-T H.273. */
-export const [PQ, HLG] = [16, 18];
+const [PQ, HLG] = [16, 18];
+
+export const isHdr = (transfer: number | undefined): boolean => transfer === PQ || transfer === HLG;
 
 /** In nits: paper white by BT.2408, and the display that HLG is defined on, which also stands in for an unknown peak. */
 const WHITE = 203;
@@ -19,8 +22,6 @@ function pqToNits(signal: number): number {
 function hlgToScene(signal: number): number {
   return signal <= 0.5 ? signal ** 2 / 3 : (Math.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12;
 }
-
-const linearToSrgb = (light: number) => (light <= 0.0031308 ? light * 12.92 : 1.055 * light ** (1 / 2.4) - 0.055);
 
 /** Reinhard's curve above the knee. Both arguments are in whites. */
 function rollOff(light: number, peak: number): number {

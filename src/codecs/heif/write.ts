@@ -1,10 +1,10 @@
-// The library writes no metadata, so its file is taken apart and written again with some.
-import type { Metadata } from "../codecs/codec.ts";
-import { bodyOf, readBoxes, writeBox } from "../codecs/heif/boxes.ts";
-import { readHeifItems } from "../codecs/heif/header.ts";
-import { dataOf, type Item, lengthOf, type Reference } from "../codecs/heif/items.ts";
-import { ascii, concat } from "../image/bytes.ts";
-import { word } from "../image/icc/write.ts";
+// Writes a HEIF file from its items. Their numbers must fit in 16 bits, and their properties' in 7.
+import { ascii, concat } from "../../image/bytes.ts";
+import { word } from "../../image/icc/write.ts";
+import type { Metadata } from "../codec.ts";
+import { bodyOf, readBoxes, writeBox } from "./boxes.ts";
+import { readHeifItems } from "./header.ts";
+import { dataOf, type Item, lengthOf, type Reference } from "./items.ts";
 
 const BOX_HEAD = 8;
 const ESSENTIAL = 0x80;
@@ -27,7 +27,7 @@ function writeProperties(items: readonly Item[]): Uint8Array {
 }
 
 /** The items' data follow one another from `start`. */
-function writeMeta(primary: Item, items: readonly Item[], references: readonly Reference[], start: number) {
+function writeMeta(items: readonly Item[], references: readonly Reference[], start: number) {
   let end = start;
   const locations = items.map((item) => {
     const length = lengthOf(item);
@@ -40,7 +40,7 @@ function writeMeta(primary: Item, items: readonly Item[], references: readonly R
     "meta",
     0,
     fullBox("hdlr", 0, word(0), ascii("pict"), new Uint8Array(13)),
-    fullBox("pitm", 0, short(primary.id)),
+    fullBox("pitm", 0, short(items[0].id)),
     fullBox("iloc", 0, FIELD_SIZES, short(items.length), ...locations),
     fullBox("iinf", 0, short(items.length), ...entries),
     links.length ? fullBox("iref", 0, ...links) : [],
@@ -48,17 +48,23 @@ function writeMeta(primary: Item, items: readonly Item[], references: readonly R
   );
 }
 
+/** `brands` is the body of the `ftyp` box. The first item is the primary one. */
+export function writeHeif(brands: Uint8Array, items: readonly Item[], references: readonly Reference[]): Uint8Array {
+  const ftyp = writeBox("ftyp", brands);
+  const start = ftyp.length + writeMeta(items, references, 0).length + BOX_HEAD;
+  return concat([ftyp, writeMeta(items, references, start), writeBox("mdat", ...items.map(dataOf))]);
+}
+
+/** Takes apart a file that has no metadata, and writes it again with some. */
 export function addMetadata(file: Uint8Array, { exif, icc }: Metadata): Uint8Array {
   const parsed = readHeifItems(file);
   const { primary } = parsed;
-  const [items, references] = [[...parsed.items.values()], [...parsed.references]];
+  const [items, references] = [[...new Set([primary, ...parsed.items.values()])], [...parsed.references]];
   if (icc) primary.properties.unshift({ type: "colr", body: concat([ascii("prof"), icc]), essential: false });
   if (exif) {
     const id = Math.max(...parsed.items.keys()) + 1;
     items.push({ id, type: "Exif", properties: [], extents: [new Uint8Array(4), exif] });
     references.push({ type: "cdsc", from: id, to: [primary.id] });
   }
-  const ftyp = writeBox("ftyp", bodyOf(readBoxes(file), "ftyp") as Uint8Array);
-  const start = ftyp.length + writeMeta(primary, items, references, 0).length + BOX_HEAD;
-  return concat([ftyp, writeMeta(primary, items, references, start), writeBox("mdat", ...items.map(dataOf))]);
+  return writeHeif(bodyOf(readBoxes(file), "ftyp") as Uint8Array, items, references);
 }

@@ -54,9 +54,10 @@ function readTransfer(bits: Bits): number | undefined {
 
 export function readSamples(bits: Bits): JxlSamples {
   skipDepth(bits);
-  const _fitsSixteenBits = bits.flag();
+  // The flags on either side of the channels say only how samples are coded.
+  bits.skip(1);
   const channels = Array.from({ length: bits.choice(0, 1, [2, 4], [1, 12]) }, () => readChannel(bits));
-  const _isCodedAsXyb = bits.flag();
+  bits.skip(1);
   const alpha = channels.find(({ type }) => type === ALPHA);
   return {
     alpha: !!alpha,

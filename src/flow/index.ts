@@ -3,6 +3,7 @@ export { parseDefinition } from "./definition.ts";
 export { createEngine, type Engine, type EngineOptions } from "./engine/engine.ts";
 export type { EngineEvent } from "./engine/events.ts";
 export { type Consumer, type Fields, type Participant, tasks, type WorkItem } from "./engine/participants.ts";
+export type { Pruned, PruneOptions } from "./engine/retention.ts";
 export type { LiveNode, RunError, RunView, Task, Timer } from "./engine/views.ts";
 export { define } from "./language/builder.ts";
 export type { Tree } from "./language/tree.ts";

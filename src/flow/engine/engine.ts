@@ -1,4 +1,6 @@
 import { boolean, bound, callback, fields, number, oneOf, options, rule, text } from "../../errors/rules.ts";
+import type { Pool, WorkerPool } from "../../pool/pool.ts";
+import { countCores } from "../../runtime/environment.ts";
 import { checkDefinition, fetchDefinition } from "../definition.ts";
 import type { RunEvent } from "../interpreter/step.ts";
 import { checkExtent, toJsonObject } from "../json.ts";
@@ -7,11 +9,12 @@ import { refuse } from "../refusal.ts";
 import { memoryStorage } from "../storage/memory.ts";
 import { type BlobStore, type RunQuery, type RunSummary, STATUSES, type Storage } from "../storage/storage.ts";
 import { Blobs } from "./blobs.ts";
-import type { Carrier } from "./carrier.ts";
+import type { Carrier, CarrierHost } from "./carrier.ts";
 import { type EngineEvent, Events } from "./events.ts";
 import { createTasks, gather, type InboxQuery, inboxQuery } from "./inbox.ts";
 import { LeaseCarrier } from "./lease-carrier.ts";
 import { type Fields, type Participant, Participants, type RegisterOptions } from "./participants.ts";
+import { type Pruned, type PruneOptions, prune } from "./retention.ts";
 import type { Run } from "./run.ts";
 import { missingRun, Runs } from "./runs.ts";
 import { Sweeper } from "./sweeper.ts";
@@ -22,6 +25,8 @@ export interface EngineOptions {
   storage?: Storage;
   /** The storage's own by default. */
   blobs?: BlobStore;
+  /** Where pipelines run. The shared pool by default. */
+  pool?: Pool;
   /** With `false` the engine launches and inspects runs, and leaves running them to others. */
   worker?: boolean;
   /** The participant or subprocess to tell of each error that nothing handles. */
@@ -38,6 +43,7 @@ const having = <T>(expected: string, method: string) =>
 const engineOptions = options<EngineOptions>({
   storage: having("a storage", "commit"),
   blobs: having("a store of blobs", "write"),
+  pool: having("a pool from createPool()", "stats"),
   worker: boolean,
   onError: text,
   onFault: callback,
@@ -60,6 +66,7 @@ export class Engine {
   readonly errors = { list: (query?: InboxQuery): Promise<RunError[]> => this.#gather("errors", query, viewErrors) };
   readonly timers = { list: (query?: InboxQuery): Promise<Timer[]> => this.#gather("timers", query, viewTimers) };
   readonly #storage: Storage;
+  readonly #blobStore: BlobStore;
   readonly #participants: Participants;
   readonly #carrier: Carrier | undefined;
   readonly #runs: Runs;
@@ -72,23 +79,24 @@ export class Engine {
     const {
       storage = memoryStorage(),
       blobs = storage.blobs,
+      pool,
       worker = true,
       onError,
       onFault = console.error,
     } = settings;
     this.#storage = storage;
-    this.blobs = new Blobs(
-      blobs ?? refuse("This storage keeps no blobs. Give the engine blobs that last as long as it."),
-    );
-    const participants = new Participants(this.blobs);
+    this.#blobStore = blobs ?? refuse("This storage keeps no blobs. Give the engine blobs that last as long as it.");
+    this.blobs = new Blobs(this.#blobStore);
+    const participants = new Participants(this.blobs, pool);
     const fault = (error: unknown) => void (this.#closing || onFault(error));
-    const deliver = async (id: string, event: RunEvent) => void (await runs.visit(id, event));
-    const carrier = worker ? new LeaseCarrier(storage, { participants, deliver, fault }) : undefined;
-    const runs = new Runs({
+    const lanes = (pool as WorkerPool | undefined)?.lanes ?? countCores();
+    const host: CarrierHost = { worker, participants, lanes, fault, visit: (...request) => runs.visit(...request) };
+    const carrier = storage.carrier?.(host) ?? (worker ? new LeaseCarrier(storage, host) : undefined);
+    const runs: Runs = new Runs({
       storage,
       carrier,
       fault,
-      world: { onError, participant: (name) => participants.describe(name) },
+      world: { onError, participant: (name) => carrier?.describe(name) },
       onTurn: (run, notices, before) => {
         this.#events.publish(run, notices, before);
         this.#sweeper.check(run);
@@ -103,8 +111,7 @@ export class Engine {
 
   register(name: string | RegExp, participant: Participant, options?: RegisterOptions): this {
     this.#participants.register(name, participant, options);
-    // Stored calls may have been waiting for it.
-    this.#carrier?.doubt();
+    this.#carrier?.registered();
     return this;
   }
 
@@ -170,13 +177,26 @@ export class Engine {
     await this.#runs.visit(id);
   }
 
+  /** Removes the runs that finished long enough ago, and those of their blobs that no other run refers to. */
+  prune(options: PruneOptions): Promise<Pruned> {
+    return prune(this.#storage, this.#blobStore, options);
+  }
+
   /** What this engine does from now on. It ends when the engine is closed. */
   events(): ReadableStream<EngineEvent> {
     return this.#events.open();
   }
 
+  /** Starts no more calls, lets those in flight finish, and closes. `close` cuts it short. */
+  async drain(): Promise<void> {
+    await this.#carrier?.drain();
+    await this.close();
+  }
+
   /** Stops work here. Unfinished runs stay in the storage, for the next engine. */
   close(): Promise<void> {
+    // No call is started from now on, though those in flight are not waited for.
+    this.#carrier?.drain();
     this.#closing ??= Promise.all([this.#sweeper.close(), this.#runs.close()]).then(async () => {
       await this.#carrier?.close();
       this.#events.close();

@@ -42,6 +42,7 @@ export class Flight {
   readonly #item: WorkItem;
   readonly #controller = new AbortController();
   #hasReplied = false;
+  #cleanUp: Promise<void> | undefined;
   stoppedBy: CancelReason | "close" | undefined;
 
   constructor(run: Run, key: string, call: Call, consumer: Consumer) {
@@ -60,6 +61,13 @@ export class Flight {
     } finally {
       this.#hasReplied = true;
     }
+  }
+
+  /** Gives the reply to a call that was cancelled: after the participant's clean-up, or at once for a kill. */
+  async cancel(reason: CancelReason, fault: (error: unknown) => void): Promise<RunEvent> {
+    this.#cleanUp ??= this.stop(reason).catch(fault);
+    if (reason !== "kill") await this.#cleanUp;
+    return { type: "reply", key: this.#key };
   }
 
   /** A closing engine cancels nothing: the call is still wanted, and will be delivered again. */

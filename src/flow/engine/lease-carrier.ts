@@ -1,6 +1,7 @@
 // The carrier for engines that share nothing but a storage. Whichever engine holds a run's lease steps it, makes its
 // calls and keeps its timers. When that engine dies, another takes the lease and goes through the outbox.
 import { LONGEST_TIMER } from "../../scheduler/retry.ts";
+import { FORMAT } from "../interpreter/records.ts";
 import type { Command, RunEvent } from "../interpreter/step.ts";
 import type { Release, Storage } from "../storage/storage.ts";
 import type { Carrier, CarrierHost } from "./carrier.ts";
@@ -9,6 +10,7 @@ import type { Run } from "./run.ts";
 
 /** A run with nothing to do for longer than this is let go, and a sweep takes it up again in time. */
 export const LOOKAHEAD = 2000;
+const DRAIN_POLL = 10;
 
 interface Hold {
   release: Release;
@@ -22,10 +24,20 @@ export class LeaseCarrier implements Carrier {
   readonly #storage: Storage;
   readonly #host: CarrierHost;
   readonly #holds = new Map<string, Hold>();
+  #draining = false;
 
   constructor(storage: Storage, host: CarrierHost) {
     this.#storage = storage;
     this.#host = host;
+  }
+
+  describe(name: string) {
+    return this.#host.participants.describe(name);
+  }
+
+  /** Stored calls may have been waiting for the participant. */
+  registered(): void {
+    for (const hold of this.#holds.values()) hold.inDoubt = true;
   }
 
   async claim({ id }: Run): Promise<boolean> {
@@ -39,26 +51,30 @@ export class LeaseCarrier implements Carrier {
     return this.#holds.has(id);
   }
 
-  held(): Iterable<string> {
-    return this.#holds.keys();
+  async sweep(): Promise<string[]> {
+    const due = await this.#storage.list({ dueBy: Date.now() + LOOKAHEAD });
+    // A run in a later format is left to the engines that wrote it.
+    const readable = due.filter(({ format }) => format === FORMAT).reverse();
+    return [...readable.map(({ id }) => id), ...this.#holds.keys()];
   }
 
-  doubt(id?: string): void {
-    for (const hold of id === undefined ? this.#holds.values() : [this.#holds.get(id)]) if (hold) hold.inDoubt = true;
+  doubt(id: string): void {
+    const hold = this.#holds.get(id);
+    if (hold) hold.inDoubt = true;
   }
 
-  async send(run: Run, commands: readonly Command[] | "all"): Promise<void> {
+  async send(run: Run, theirs: readonly Command[] | "all", own: readonly Command[] = []): Promise<void> {
     const hold = this.#holds.get(run.id);
     if (!hold) return;
     if (hold.nonce !== run.summary?.nonce) this.#stopAll(hold, "kill");
     hold.nonce = run.summary?.nonce;
-    if (commands === "all" || hold.inDoubt) {
+    if (theirs === "all" || hold.inDoubt) {
       hold.inDoubt = false;
       const keys = (table: "calls" | "timers") => run.records.entries(table).map(([key]) => key);
       for (const key of [...hold.flights.keys(), ...keys("calls")]) this.#sendCall(run, hold, key);
       for (const key of [...hold.timers.keys(), ...keys("timers")]) this.#sendTimer(run, hold, key);
     } else {
-      for (const { type, key } of commands) {
+      for (const { type, key } of theirs.concat(own)) {
         if (type === "set-timer" || type === "clear-timer") this.#sendTimer(run, hold, key);
         else this.#sendCall(run, hold, key);
       }
@@ -78,7 +94,7 @@ export class LeaseCarrier implements Carrier {
       known?.stop("kill").catch(this.#host.fault);
       return;
     }
-    if (known && (!call.cancel || (known.stoppedBy && call.cancel !== "kill"))) return;
+    if (known ? !call.cancel || (known.stoppedBy && call.cancel !== "kill") : this.#draining) return;
     const consumer = this.#host.participants.find(call.participant)?.consumer;
     const acknowledge = (event: RunEvent) => this.#acknowledge(run.id, hold, event, () => hold.flights.delete(key));
     if (!consumer) {
@@ -88,12 +104,8 @@ export class LeaseCarrier implements Carrier {
     }
     const flight = known ?? new Flight(run, key, call, consumer);
     hold.flights.set(key, flight);
-    if (call.cancel) {
-      const stopped = flight.stop(call.cancel).catch(this.#host.fault);
-      (call.cancel === "kill" ? Promise.resolve() : stopped).then(() => acknowledge({ type: "reply", key }));
-    } else {
-      flight.perform().then((reply) => flight.stoppedBy || acknowledge(reply));
-    }
+    if (call.cancel) flight.cancel(call.cancel, this.#host.fault).then(acknowledge);
+    else flight.perform().then((reply) => flight.stoppedBy || acknowledge(reply));
   }
 
   #sendTimer(run: Run, hold: Hold, key: string): void {
@@ -111,7 +123,7 @@ export class LeaseCarrier implements Carrier {
   /** An answer that cannot be committed leaves its command in the outbox, to be sent again by the next sweep. */
   #acknowledge(id: string, hold: Hold, event: RunEvent, forget?: () => void): void {
     if (this.#holds.get(id) !== hold) return;
-    this.#host.deliver(id, event).catch((error) => {
+    this.#host.visit(id, event).catch((error) => {
       forget?.();
       hold.inDoubt = true;
       this.#host.fault(error);
@@ -123,6 +135,13 @@ export class LeaseCarrier implements Carrier {
     for (const timer of timers.values()) clearTimeout(timer);
     flights.clear();
     timers.clear();
+  }
+
+  async drain(): Promise<void> {
+    this.#draining = true;
+    while ([...this.#holds.values()].some(({ flights }) => flights.size > 0)) {
+      await new Promise((resolve) => setTimeout(resolve, DRAIN_POLL));
+    }
   }
 
   async close(): Promise<void> {

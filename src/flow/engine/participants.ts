@@ -1,4 +1,7 @@
-import { invalid, options } from "../../errors/rules.ts";
+import { integer, invalid, options } from "../../errors/rules.ts";
+import type { Pool } from "../../pool/pool.ts";
+import { Limiter } from "../../scheduler/gate.ts";
+import { follow, Scope } from "../../scheduler/scope.ts";
 import type { CancelReason } from "../interpreter/records.ts";
 import { frozen, type JsonObject, toJsonObject } from "../json.ts";
 import { KINDS } from "../nodes/kinds.ts";
@@ -36,46 +39,87 @@ export type Participant = Consumer["consume"] | Consumer | ImagePipeline | typeo
 export interface RegisterOptions {
   /** Defaults for the attributes of the nodes that call it. */
   params?: Fields;
+  /** The most calls of it that this engine makes at once. */
+  concurrency?: number;
 }
 
 export interface Registration {
+  name: string | RegExp;
   /** `tasks` has none. */
   consumer?: Consumer;
   params: JsonObject;
+  concurrency?: number;
+  usesPool: boolean;
 }
 
-const registerOptions = options<RegisterOptions>({ params: toJsonObject });
+const registerOptions = options<RegisterOptions>({ params: toJsonObject, concurrency: integer(1) });
 
-export class Participants {
+const isPipeline = (participant: Participant): participant is ImagePipeline =>
+  typeof Object(participant).consume !== "function" && typeof Object(participant).run === "function";
+
+function limited(consumer: Consumer, concurrency: number): Consumer {
+  const limiter = new Limiter(concurrency);
+  return {
+    consume(item) {
+      const scope = new Scope();
+      const unfollow = follow(item.signal, (reason) => scope.abort(reason));
+      // A call that is stopped gives up its place, even if it never ends.
+      return limiter.run(() => scope.race(consumer.consume(item)), scope).finally(unfollow);
+    },
+    cancel: (reason, item) => consumer.cancel?.(reason, item),
+  };
+}
+
+/** Things by name or pattern. A name comes before a pattern, and an earlier pattern before a later one. */
+export class Roster<T extends { name: string | RegExp }> {
+  readonly #byName = new Map<string, T>();
+  readonly #byPattern = new Map<string, T>();
+
+  add(entry: T): void {
+    (typeof entry.name === "string" ? this.#byName : this.#byPattern).set(String(entry.name), entry);
+  }
+
+  find(name: string): T | undefined {
+    return this.#byName.get(name) ?? [...this.#byPattern.values()].find((entry) => name.search(entry.name) >= 0);
+  }
+
+  all(): T[] {
+    return [...this.#byName.values(), ...this.#byPattern.values()];
+  }
+}
+
+export class Participants extends Roster<Registration> {
   readonly #blobs: Blobs;
-  readonly #byName = new Map<string, Registration>();
-  readonly #byPattern = new Map<string, Registration & { pattern: RegExp }>();
+  readonly #pool: Pool | undefined;
 
-  constructor(blobs: Blobs) {
+  constructor(blobs: Blobs, pool?: Pool) {
+    super();
     this.#blobs = blobs;
+    this.#pool = pool;
   }
 
   #toConsumer(participant: Participant): Consumer | undefined {
     if (participant === tasks) return undefined;
     if (typeof participant === "function") return { consume: participant };
-    if (typeof Object(participant).consume === "function") return participant as Consumer;
-    if (typeof Object(participant).run === "function")
-      return pipelineParticipant(participant as ImagePipeline, this.#blobs);
+    if (isPipeline(participant)) return pipelineParticipant(participant, this.#blobs, this.#pool);
+    if (typeof Object(participant).consume === "function") return participant;
     invalid("A participant", "a function, an object with consume(), a pipeline or tasks", participant);
   }
 
   register(name: string | RegExp, participant: Participant, given?: RegisterOptions): void {
-    const { params = {} } = registerOptions(given, "register");
-    const registration = { consumer: this.#toConsumer(participant), params: frozen(params) };
-    if (name instanceof RegExp) this.#byPattern.set(String(name), { ...registration, pattern: name });
-    else if (typeof name !== "string" || name === "") invalid("A participant's name", "text or a RegExp", name);
-    else if (KINDS.has(name)) refuse(`${quote(name)} is the name of a kind of node. Give the participant another.`);
-    else this.#byName.set(name, registration);
-  }
-
-  /** A name comes before a pattern, and an earlier pattern before a later one. */
-  find(name: string): Registration | undefined {
-    return this.#byName.get(name) ?? [...this.#byPattern.values()].find(({ pattern }) => name.search(pattern) >= 0);
+    const { params = {}, concurrency } = registerOptions(given, "register");
+    const consumer = this.#toConsumer(participant);
+    if (!(name instanceof RegExp)) {
+      if (typeof name !== "string" || name === "") invalid("A participant's name", "text or a RegExp", name);
+      if (KINDS.has(name)) refuse(`${quote(name)} is the name of a kind of node. Give the participant another.`);
+    }
+    this.add({
+      name,
+      consumer: consumer && concurrency ? limited(consumer, concurrency) : consumer,
+      params: frozen(params),
+      concurrency,
+      usesPool: isPipeline(participant),
+    });
   }
 
   /** What the interpreter needs to know of it. */

@@ -1,3 +1,4 @@
+import type { Pool } from "../../pool/pool.ts";
 import { type BlobReference, isBlobReference } from "../blob-reference.ts";
 import { frozen, type Json, type JsonObject, toJson, toText } from "../json.ts";
 import { readPath, writePath } from "../language/path.ts";
@@ -20,10 +21,10 @@ interface Picture {
 
 /** As much of a pipeline as a flow needs, so that flows without images do not load the codecs. */
 export interface ImagePipeline {
-  run(input: File, options: { signal: AbortSignal }): Promise<Picture>;
+  run(input: File, options: { signal: AbortSignal; pool?: Pool }): Promise<Picture>;
 }
 
-export function pipelineParticipant(pipeline: ImagePipeline, blobs: Blobs): Consumer {
+export function pipelineParticipant(pipeline: ImagePipeline, blobs: Blobs, pool?: Pool): Consumer {
   /** A pipeline that only tags encodes nothing, and its result is the source with tags. */
   async function store(picture: Picture, source: BlobReference, id: string): Promise<JsonObject> {
     const { size, type, format, width, height, tags, warnings, meta } = picture;
@@ -45,7 +46,7 @@ export function pipelineParticipant(pipeline: ImagePipeline, blobs: Blobs): Cons
           `The field ${quote(from)} holds ${quote(source)}, not an image. Set it to what engine.blobs.put() gives.`,
         );
       }
-      const result = await pipeline.run(await blobs.get(source), { signal });
+      const result = await pipeline.run(await blobs.get(source), { signal, pool });
       const variants: [string, Json][] = [];
       for (const [name, variant] of Object.entries(result.variants)) {
         variants.push([name, await store(variant, source, `${key}-${variants.length}`)]);

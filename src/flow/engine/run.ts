@@ -43,6 +43,12 @@ function sizeOfWrites(writes: readonly Write[]): number {
   return size;
 }
 
+export function checkFormat({ id, format }: RunSummary): void {
+  if (format === FORMAT) return;
+  const formats = `format ${format}, and this version reads format ${FORMAT}`;
+  throw new PixmillError("unsupported", `The run ${quote(id)} is stored in ${formats}. Upgrade pixmill.`);
+}
+
 /** One engine's copy of a stored run. */
 export class Run {
   readonly id: string;
@@ -63,17 +69,14 @@ export class Run {
   /** Catches up with the storage. Gives the commands that others have committed, or "all" if it started afresh. */
   async load(): Promise<Command[] | "all"> {
     const known = this.summary;
-    const stored = await this.#storage.changes(this.id, known?.revision ?? 0);
+    const stored = await this.#storage.changes(this.id, known?.revision ?? 0, known);
     if (!stored || (known && known.nonce !== stored.summary.nonce)) {
       this.state.clear();
       this.summary = undefined;
       if (stored) await this.load();
       return "all";
     }
-    if (stored.summary.format !== FORMAT) {
-      const formats = `format ${stored.summary.format}, and this version reads format ${FORMAT}`;
-      throw new PixmillError("unsupported", `The run ${quote(this.id)} is stored in ${formats}. Upgrade pixmill.`);
-    }
+    checkFormat(stored.summary);
     this.summary = stored.summary;
     for (const change of stored.changes) this.#apply(change);
     return stored.changes.some(({ whole }) => whole)
@@ -101,7 +104,7 @@ export class Run {
     const whole = !known || this.#room < 0;
     const change = { whole, writes: whole ? [...allWrites(this.state), ...writes] : writes };
     this.proposed = summary;
-    if (!(await this.#storage.commit(summary, change))) return false;
+    if (!(await this.#storage.commit(summary, change, known))) return false;
     this.summary = summary;
     this.#apply(change);
     return true;

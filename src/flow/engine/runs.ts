@@ -14,7 +14,6 @@ const WRITES_BETWEEN_RESTS = 4000;
 
 export interface RunsOptions {
   storage: Storage;
-  /** None in an engine that is not a worker. */
   carrier: Carrier | undefined;
   world: Omit<Surroundings, "now">;
   /** After each turn, with what this engine did in it and the status that it found. */
@@ -22,10 +21,15 @@ export interface RunsOptions {
   fault(error: unknown): void;
 }
 
-interface Request {
-  event?: RunEvent;
+interface Conditions {
   /** Not worth a load, if the run turns out to be another engine's. */
   ifFree?: boolean;
+  /** The event is dropped unless this holds of the run as it is then. */
+  onlyIf?(run: Run): boolean;
+}
+
+interface Request extends Conditions {
+  event?: RunEvent;
   resolve(run: Run): void;
   reject(error: unknown): void;
 }
@@ -50,12 +54,12 @@ export class Runs {
   }
 
   /** Loads the run, and commits the event if one is given. A run that is not there has no summary. */
-  visit(id: string, event?: RunEvent, ifFree?: boolean): Promise<Run> {
+  visit(id: string, event?: RunEvent, { ifFree, onlyIf }: Conditions = {}): Promise<Run> {
     return new Promise((resolve, reject) => {
       if (this.#closed) refuse("The engine has been closed.");
       const desk = this.#desks.get(id) ?? { run: new Run(id, this.#options.storage), requests: [], written: 0 };
       this.#desks.set(id, desk);
-      desk.requests.push({ event, ifFree, resolve, reject });
+      desk.requests.push({ event, ifFree, onlyIf, resolve, reject });
       desk.working ??= this.#work(desk);
     });
   }
@@ -77,7 +81,7 @@ export class Runs {
       try {
         desk.written += await this.#turn(run, requests);
       } catch (error) {
-        carrier?.doubt(run.id);
+        carrier?.doubt?.(run.id);
         // Lets go of a run that could not be read at all.
         if (!run.summary) await carrier?.send(run, "all").catch(fault);
         for (const { reject } of requests) reject(error);
@@ -101,14 +105,14 @@ export class Runs {
 
   async #turn(run: Run, requests: Request[]): Promise<number> {
     const { carrier, world, onTurn } = this.#options;
-    const events = requests.flatMap(({ event }) => event ?? []);
-    const advances = events.length > 0 && !this.#closed && !!(await carrier?.claim(run));
+    const advances = requests.some(({ event }) => event) && !this.#closed && !!(await carrier?.claim(run));
     if (!advances && requests.every(({ ifFree }) => ifFree)) {
       for (const { resolve } of requests) resolve(run);
       return 0;
     }
     for (;;) {
       const theirs = await run.load();
+      const events = requests.flatMap(({ event, onlyIf }) => (event && onlyIf?.(run) !== false ? event : []));
       const before = run.summary?.status;
       const launch = run.summary ? 0 : events.findIndex(({ type }) => type === "launch");
       const now = Date.now();
@@ -118,11 +122,12 @@ export class Runs {
         { participant: world.participant, onError: world.onError, now },
         advances && launch >= 0,
       );
-      if (result.writes.length > 0 && !(await run.commit(result, now))) {
-        carrier?.doubt(run.id);
+      const changes = result.writes.length > 0;
+      if (changes && !(await run.commit(result, now))) {
+        carrier?.doubt?.(run.id);
         continue;
       }
-      await carrier?.send(run, theirs === "all" ? theirs : theirs.concat(result.commands));
+      await carrier?.send(run, theirs, changes ? result.commands : undefined);
       onTurn(run, result.notices, before);
       for (const { event, resolve, reject } of requests) {
         if (event && result.refusals.has(event)) reject(result.refusals.get(event));

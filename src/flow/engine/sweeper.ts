@@ -1,7 +1,6 @@
 // Finds what no event will bring to this engine: runs that another left unfinished, timers that come due, and
 // changes made elsewhere to runs that someone here is waiting on.
 import { PixmillError } from "../../errors/pixmill-error.ts";
-import { FORMAT } from "../interpreter/records.ts";
 import type { RunSummary, Storage } from "../storage/storage.ts";
 import type { Carrier } from "./carrier.ts";
 import { LOOKAHEAD } from "./lease-carrier.ts";
@@ -29,14 +28,19 @@ export class Sweeper {
   readonly #options: SweeperOptions;
   readonly #waiters = new Map<string, Waiter[]>();
   readonly #timer = setInterval(() => this.sweep(), SWEEP_INTERVAL);
-  readonly #unwatch: (() => void) | undefined;
+  #unwatch: (() => void) | undefined;
   #sweeping: Promise<void> | undefined;
   #closed = false;
 
   constructor(options: SweeperOptions) {
     this.#options = options;
     this.#keepProcessAlive();
-    this.#unwatch = options.storage.watch?.((summary) => this.#notice(summary));
+    // A storage's own carrier brings the work, so there only those who wait for a run need to hear of commits.
+    if (!options.storage.carrier) this.#watch();
+  }
+
+  #watch(): void {
+    if (!this.#closed) this.#unwatch ??= this.#options.storage.watch?.((summary) => this.#notice(summary));
   }
 
   /** An idle engine lets its process end, unless someone is waiting for a run. */
@@ -53,7 +57,7 @@ export class Sweeper {
 
   async #look(id: string): Promise<void> {
     const { runs, fault } = this.#options;
-    if (!this.#closed) await runs.visit(id, { type: "continue" }, !this.#waiters.has(id)).catch(fault);
+    if (!this.#closed) await runs.visit(id, { type: "continue" }, { ifFree: !this.#waiters.has(id) }).catch(fault);
   }
 
   sweep(): void {
@@ -65,12 +69,8 @@ export class Sweeper {
   }
 
   async #sweep(): Promise<void> {
-    const { storage, carrier } = this.#options;
     if (this.#closed) return;
-    const due = carrier ? await storage.list({ dueBy: Date.now() + LOOKAHEAD }) : [];
-    // A run in a later format is left to the engines that wrote it.
-    const readable = due.filter(({ format }) => format === FORMAT).reverse();
-    const ids = new Set([...readable.map(({ id }) => id), ...(carrier?.held() ?? []), ...this.#waiters.keys()]);
+    const ids = new Set([...((await this.#options.carrier?.sweep()) ?? []), ...this.#waiters.keys()]);
     const queue = ids.values();
     const lane = async () => {
       for (const id of queue) await this.#look(id);
@@ -79,6 +79,7 @@ export class Sweeper {
   }
 
   async settled(id: string): Promise<RunView> {
+    this.#watch();
     const run = await this.#options.runs.visit(id, { type: "continue" });
     return new Promise((resolve, reject) => {
       this.#waiters.set(id, [...(this.#waiters.get(id) ?? []), { resolve, reject }]);

@@ -1,3 +1,4 @@
+import type { Carrier, CarrierHost } from "../engine/carrier.ts";
 import type { Write } from "../interpreter/records.ts";
 
 export const STATUSES = ["running", "waiting", "paused", "error", "completed", "cancelled"] as const;
@@ -54,10 +55,17 @@ export type Release = () => Promise<void>;
 export interface Storage {
   /** Blobs that last as long as the runs do. Without them, the engine must be given some. */
   blobs?: BlobStore;
-  /** The run as it is now, and its changes after a revision, from the last whole one on. */
-  changes(id: string, since: number): Promise<{ summary: RunSummary; changes: Change[] } | undefined>;
+  /**
+   * The run as it is now, and its changes after a revision, from the last whole one on. `known`, here and in `commit`,
+   * is the caller's summary of that revision. It matters only to a storage that can lose commits which it has accepted.
+   */
+  changes(
+    id: string,
+    since: number,
+    known?: RunSummary,
+  ): Promise<{ summary: RunSummary; changes: Change[] } | undefined>;
   /** Stores both at once if `summary` directly follows the stored one, and says whether it did. */
-  commit(summary: RunSummary, change: Change): Promise<boolean>;
+  commit(summary: RunSummary, change: Change, known?: RunSummary): Promise<boolean>;
   /** Newest first. */
   list(query: RunQuery): Promise<RunSummary[]>;
   remove(id: string): Promise<void>;
@@ -65,8 +73,22 @@ export interface Storage {
   lease(id: string): Promise<Release | undefined>;
   /** Tells of other engines' commits, sooner than the next sweep would. Gives a function that stops it. */
   watch?(listener: (summary: RunSummary) => void): () => void;
+  /** Queues of its own for calls and timers. Without them, the engine that leases a run does all of its work. */
+  carrier?(host: CarrierHost): Carrier;
   /** Lets go of connections. A later call may open them again. */
   close?(): Promise<void>;
+}
+
+const PAGE = 10_000;
+
+/** Every run that matches, a page at a time. */
+export async function* listAll(storage: Storage, query: RunQuery = {}, limit = PAGE): AsyncGenerator<RunSummary> {
+  for (let after: RunSummary | undefined; ; ) {
+    const page = await storage.list({ ...query, after, limit });
+    yield* page;
+    if (page.length < limit) return;
+    after = page.at(-1);
+  }
 }
 
 export function follows(next: RunSummary, stored: RunSummary | undefined): boolean {

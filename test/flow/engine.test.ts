@@ -118,6 +118,29 @@ describe("participants", () => {
   });
 });
 
+describe("limits on calls", () => {
+  test("concurrency bounds a participant's calls across runs, and a cancelled call gives up its place", async () => {
+    const opens = [];
+    const { engine } = testEngine();
+    engine.register("job", () => new Promise((open) => opens.push(open)), { concurrency: 2 });
+    const ids = await Promise.all([1, 2, 3, 4].map(() => engine.launch(node("job"))));
+    await sleep(20);
+    expect(opens).toHaveLength(2);
+    await engine.cancel(ids[0]);
+    opens[1]();
+    await vi.waitFor(() => expect(opens).toHaveLength(4));
+  });
+
+  test("a drain commits the reply of the call in flight, and leaves the next call to another engine", async () => {
+    const storage = memoryStorage();
+    const first = testEngine({ storage });
+    const id = await first.engine.register("slow", () => sleep(30)).launch(sequence(node("slow"), say("next")));
+    await first.engine.drain();
+    const { engine, log } = testEngine({ storage });
+    expect([(await engine.settled(id)).status, first.log, log]).toEqual(["completed", [], ["next"]]);
+  });
+});
+
 describe("tasks", () => {
   const ask = { approved: "boolean", note: "string?", size: ["s", "l"] };
 

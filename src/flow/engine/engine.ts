@@ -179,7 +179,8 @@ export class Engine {
 
   /** Removes the runs that finished long enough ago, and those of their blobs that no other run refers to. */
   prune(options: PruneOptions): Promise<Pruned> {
-    return prune(this.#storage, this.#blobStore, options);
+    const params = this.#participants.all().map(({ params }) => params);
+    return prune(this.#storage, this.#blobStore, params, options);
   }
 
   /** What this engine does from now on. It ends when the engine is closed. */

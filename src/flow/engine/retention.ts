@@ -1,9 +1,8 @@
 // Removes finished runs and their blobs. The blobs go first, so a prune that is cut short is finished by the next.
-import { boolean, fields, optional, type Rule } from "../../errors/rules.ts";
+import { boolean, fields, optional, type Rule, text } from "../../errors/rules.ts";
 import { mapConcurrent } from "../../scheduler/map-concurrent.ts";
-import type { Json } from "../json.ts";
 import { duration } from "../language/quantities.ts";
-import { type BlobStore, listAll, type RunSummary, type Storage } from "../storage/storage.ts";
+import { type BlobStore, listAll, type RunStatus, type RunSummary, type Storage } from "../storage/storage.ts";
 import { checkFormat } from "./run.ts";
 
 export interface PruneOptions {
@@ -21,13 +20,15 @@ export interface Pruned {
   blobs: number;
 }
 
-const milliseconds: Rule<number> = (value) => duration(value as Json);
+/** A bare number is refused, since taking days for seconds would remove nearly everything. */
+const milliseconds: Rule<number> = (value, name) => duration(text(value, name));
 const pruneOptions = fields<{ olderThan: number; grace?: number; orphans?: boolean }>({
   olderThan: milliseconds,
   grace: optional(milliseconds),
   orphans: optional(boolean),
 });
 
+const FINISHED: RunStatus[] = ["completed", "cancelled"];
 const HOUR = 3_600_000;
 /** How far the clocks of the machines that launch runs may be behind this one. */
 const CLOCK_SKEW = 60_000;
@@ -44,28 +45,32 @@ async function forEach<T>(items: Iterable<T> | AsyncIterable<T>, action: (item: 
   for await (const _ of mapConcurrent(items, action, { concurrency: WIDTH, ordered: false }));
 }
 
+function referencesIn(value: unknown): string[] {
+  // A match would keep the whole text alive, and a copy does not.
+  return structuredClone([...new Set(Array.from(JSON.stringify(value).matchAll(REFERENCE), ([, blob]) => blob))]);
+}
+
 /** The log is searched, since it still has the fields that were replaced. */
-async function referencesOf(storage: Storage, id: string, isWanted = (_table: string) => true): Promise<string[]> {
+async function referencesOf(storage: Storage, id: string): Promise<string[]> {
   const stored = await storage.changes(id, 0);
   if (!stored) return [];
   checkFormat(stored.summary);
-  const writes = stored.changes.flatMap(({ writes }) => writes).filter(([table]) => isWanted(table));
-  // A match would keep the whole text alive, and a copy does not.
-  return structuredClone([...new Set(Array.from(JSON.stringify(writes).matchAll(REFERENCE), ([, blob]) => blob))]);
+  // A call's params come from the rest of the run, or from a registration, which outlives it.
+  const writes = stored.changes.flatMap(({ writes }) => writes);
+  const isFinished = FINISHED.includes(stored.summary.status);
+  return referencesIn(isFinished ? writes.filter(([table]) => table !== "calls" && table !== "tasks") : writes);
 }
-
-/** A call's params may come from its participant's registration, which outlives the run. */
-const isRunsOwn = (table: string) => table !== "calls" && table !== "tasks";
 
 /** What the runs that stay need. */
 class Needs {
   readonly #storage: Storage;
   readonly #expired: Map<string, unknown>;
   readonly #nonces = new Set<string>();
-  readonly #blobs = new Set<string>();
+  readonly #blobs: Set<string>;
   #launchedSince = 0;
 
-  constructor(storage: Storage, expired: Map<string, unknown>) {
+  constructor(storage: Storage, expired: Map<string, unknown>, kept: string[]) {
+    this.#blobs = new Set(kept);
     this.#storage = storage;
     this.#expired = expired;
   }
@@ -94,15 +99,16 @@ class Needs {
 
 async function findExpired(storage: Storage, finishedBy: number) {
   const expired = new Map<string, { id: string; blobs: string[] }>();
-  for (const status of ["completed", "cancelled"] as const) {
+  for (const status of FINISHED) {
     await forEach(listAll(storage, { status }), async ({ id, nonce, updatedAt }) => {
-      if (updatedAt <= finishedBy) expired.set(nonce, { id, blobs: await referencesOf(storage, id, isRunsOwn) });
+      if (updatedAt <= finishedBy) expired.set(nonce, { id, blobs: await referencesOf(storage, id) });
     });
   }
   return expired;
 }
 
-export async function prune(storage: Storage, store: BlobStore, given: PruneOptions): Promise<Pruned> {
+/** The blobs that `inUse` refers to stay too. */
+export async function prune(storage: Storage, store: BlobStore, inUse: unknown, given: PruneOptions): Promise<Pruned> {
   const { olderThan, grace = HOUR, orphans } = pruneOptions(given, "prune");
   const now = Date.now();
   const pruned = { runs: 0, blobs: 0 };
@@ -121,7 +127,7 @@ export async function prune(storage: Storage, store: BlobStore, given: PruneOpti
   // A run stays as long as a blob of its own must, or nothing would be left to say that the blob may go.
   for (const [nonce, { blobs }] of expired) if (blobs.some((blob) => young.has(blob))) expired.delete(nonce);
 
-  const needs = new Needs(storage, expired);
+  const needs = new Needs(storage, expired, referencesIn(inUse));
   if (doomed.length > 0) await needs.update();
   for (let start = 0; start < doomed.length; start += DELETES_BETWEEN_LOOKS) {
     await needs.update();

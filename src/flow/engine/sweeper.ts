@@ -11,6 +11,8 @@ import { type RunView, viewRun } from "./views.ts";
 const SWEEP_INTERVAL = 500;
 /** Runs that one sweep looks into at a time. */
 const SWEEP_WIDTH = 16;
+/** Where the storage tells of commits, awaited runs are looked into only in case it missed one, and so take turns. */
+const WAITERS_A_SWEEP = 50;
 
 interface Waiter {
   resolve(view: RunView): void;
@@ -70,12 +72,21 @@ export class Sweeper {
 
   async #sweep(): Promise<void> {
     if (this.#closed) return;
-    const ids = new Set([...((await this.#options.carrier?.sweep()) ?? []), ...this.#waiters.keys()]);
+    const ids = new Set([...((await this.#options.carrier?.sweep()) ?? []), ...this.#nextAwaited()]);
     const queue = ids.values();
     const lane = async () => {
       for (const id of queue) await this.#look(id);
     };
     await Promise.all(Array.from({ length: Math.min(ids.size, SWEEP_WIDTH) }, lane));
+  }
+
+  #nextAwaited(): string[] {
+    const next = [...this.#waiters].slice(0, this.#unwatch ? WAITERS_A_SWEEP : undefined);
+    for (const [id, waiters] of next) {
+      this.#waiters.delete(id);
+      this.#waiters.set(id, waiters);
+    }
+    return next.map(([id]) => id);
   }
 
   async settled(id: string): Promise<RunView> {

@@ -145,7 +145,8 @@ export class QueueCarrier implements Carrier {
     this.#calls.close();
     const farewell = Promise.all([this.drain(), this.#outbox.flush(), this.#upkeep]);
     // What is left undone is still in the outbox, or will be found to have stalled.
-    if (redis.status !== "reconnecting") await Promise.race([farewell, setTimeout(FAREWELL, null, { ref: false })]);
+    const lost = new Promise((resolve) => redis.once("close", resolve));
+    await Promise.race([farewell, lost, setTimeout(FAREWELL, null, { ref: false })]);
     await this.#intake.disconnect();
     redis.disconnect();
   }

@@ -53,12 +53,11 @@ export function ordersFor(run: Run, commands: readonly Command[], registry: Regi
     orders.push({ queue, name, data, opts });
   }
   for (const { type, key } of commands) {
-    const call = (type === "call" || type === "cancel") && run.records.get("calls", key);
+    const call = type === "call" || type === "cancel" ? run.records.get("calls", key) : undefined;
     const timer = type === "set-timer" && run.records.get("timers", key);
     if (timer) order(TIMERS, "timer", key, timer.at);
     if (call && type === "call") order(queueFor(call.participant, registry), "call", key);
-    if (call && call.cancel)
-      order(TIMERS, "withdraw", key, call.cancel === "kill" ? 0 : call.at + PICK_UP, call.cancel);
+    if (call?.cancel) order(TIMERS, "withdraw", key, call.cancel === "kill" ? 0 : call.at + PICK_UP, call.cancel);
   }
   if (canAdvance(run.records)) order(STEPS, "step", String(revision));
   return orders;

@@ -12,7 +12,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright";
 import sharp from "sharp";
 import { preview } from "vite";
-import { deadLeaves } from "./dead-leaves.js";
+import { deadLeaves } from "./support/drawings.js";
 
 const PHOTOS = Number(process.argv[2] ?? 200);
 const DISTINCT_PHOTOS = 8;

@@ -8,18 +8,17 @@ import { compileKernels } from "../src/runtime/assets.ts";
 import { Scope } from "../src/scheduler/scope.ts";
 import { Engine } from "../src/worker/engine.ts";
 import type { Dice } from "./dice.ts";
-import { mutateBytes } from "./mutate.ts";
-import { BARE, stepsForFile } from "./steps.ts";
+import { BARE } from "./steps.ts";
 
-const module = await compileKernels();
+export const module = await compileKernels();
 const warm = new Engine(module);
 const MARGIN = 64;
 
-const USUAL = { ...DEFAULT_LIMITS, pixels: 70_000, totalPixels: 140_000, memory: 24 * 2 ** 20 };
+export const USUAL = { ...DEFAULT_LIMITS, pixels: 70_000, totalPixels: 140_000, memory: 24 * 2 ** 20 };
 const ROOMY = { ...USUAL, pixels: 3e6, totalPixels: 6e6, memory: 90 * 2 ** 20 };
 
 const plugins = linkPlugins([], { limits: USUAL, scope: new Scope(), inline: true, warn() {} });
-const HOST = { plugins, reserve() {}, pause() {} };
+export const HOST = { plugins, reserve() {}, pause() {} };
 
 const checked = ({ name, options, branches }) =>
   branches
@@ -57,9 +56,9 @@ async function checkOutput({ bytes, format, width, height }): Promise<void> {
 }
 
 /** `scrutiny` is how often the job is also run on a new instance, and its output read back. */
-export function imageCase(dice: Dice, input, steps, { scrutiny = 0.01, roomy = dice.chance(0.0005) } = {}) {
+export function imageCase(dice: Dice, input, steps, { scrutiny = 0.03, roomy = dice.chance(0.0005) } = {}) {
   const partial = dice.chance(0.6);
-  const [repeats, readsBack] = [dice.chance(scrutiny), dice.chance(scrutiny * 20)];
+  const [repeats, readsBack] = [dice.chance(scrutiny), dice.chance(scrutiny * 10)];
   async function run(): Promise<string> {
     const job = { input, steps: steps.map(checked), output: "file", limits: roomy ? ROOMY : USUAL, partial };
     const outcome = await attempt(warm, job, 0xff);
@@ -73,7 +72,3 @@ export function imageCase(dice: Dice, input, steps, { scrutiny = 0.01, roomy = d
   }
   return { input, about: { steps, partial, roomy }, run };
 }
-
-/** A few files get a last change, which keeps no length or checksum right. */
-export const fileCase = (dice: Dice, file: Buffer) =>
-  imageCase(dice, dice.chance(0.07) ? mutateBytes(dice, file) : file, stepsForFile(dice));

@@ -1,8 +1,8 @@
 import { joinSubBlocks } from "../../src/codecs/gif/blocks.ts";
 import { writeGif } from "../../test/codecs/gif/write-gif.ts";
 import { fromRgba } from "../../test/support/pictures.ts";
+import { fileCase } from "../decoder-case.ts";
 import type { Dice } from "../dice.ts";
-import { fileCase } from "../image-case.ts";
 import { mutateBytes, mutateParts, side, withNumber } from "../mutate.ts";
 import { anyImage, noisy } from "../seeds.ts";
 

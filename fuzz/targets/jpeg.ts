@@ -1,8 +1,8 @@
 import { MARKER, segmentsFrom } from "../../src/codecs/jpeg/segments.ts";
 import { invent, segment, text, write } from "../../test/codecs/jpeg/writer.ts";
 import { fromRgba } from "../../test/support/pictures.ts";
+import { fileCase } from "../decoder-case.ts";
 import type { Dice } from "../dice.ts";
-import { fileCase } from "../image-case.ts";
 import { mutateBytes, mutateParts, side, withNumber } from "../mutate.ts";
 import { anyImage, described, noisy } from "../seeds.ts";
 

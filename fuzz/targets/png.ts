@@ -2,8 +2,8 @@ import zlib from "node:zlib";
 import { SIGNATURE, writeChunk } from "../../src/codecs/png/chunks.ts";
 import { COLOR_TYPES, rowBytes } from "../../src/codecs/png/format.ts";
 import { assemble, CHANNELS, chunk, chunksOf, scanlines, split, writeApng } from "../../test/codecs/png/write-png.ts";
+import { fileCase } from "../decoder-case.ts";
 import type { Dice } from "../dice.ts";
-import { fileCase } from "../image-case.ts";
 import { mutateBytes, mutateParts, side, withNumber } from "../mutate.ts";
 import { anyImage, described } from "../seeds.ts";
 

@@ -82,11 +82,12 @@ function countFrames(moov: Uint8Array | undefined): number {
   return stsz ? Math.max(1, new Fields(stsz.subarray(8)).uint(4)) : 1;
 }
 
-/** The items that refer to any of these in this way. */
+/** The items that refer to any of these in this way, each once. */
 function referrers({ items, references }: Items, type: string, targets: (Item | undefined)[]): Item[] {
-  return references
+  const ids = references
     .filter((reference) => reference.type === type && targets.some((item) => item && reference.to.includes(item.id)))
-    .flatMap(({ from }) => items.get(from) ?? []);
+    .map(({ from }) => from);
+  return [...new Set(ids)].flatMap((id) => items.get(id) ?? []);
 }
 
 export function readHeifItems(bytes: Uint8Array): Items & { frames: number } {

@@ -44,9 +44,17 @@ export function tolerateDamage<T>(workspace: Workspace, read: () => T): T | unde
 
 export const uint16 = (bytes: Uint8Array, offset: number): number => (bytes[offset] << 8) | bytes[offset + 1];
 
+/** A call of `indexOf` costs as much as looking at dozens of bytes, and a file may be padded with 0xFF. */
+const NEARBY = 8;
+
+function findMark(bytes: Uint8Array, offset: number): number {
+  for (let at = offset; at < offset + NEARBY; at++) if (bytes[at] === 0xff) return at;
+  return bytes.indexOf(0xff, offset + NEARBY);
+}
+
 /** Where the next segment starts, or the file's length. It passes over coded data, restart markers and stray bytes. */
 export function findSegment(bytes: Uint8Array, offset: number): number {
-  for (let at = bytes.indexOf(0xff, offset); at >= 0; at = bytes.indexOf(0xff, at + 1)) {
+  for (let at = findMark(bytes, offset); at >= 0; at = findMark(bytes, at + 1)) {
     const marker = bytes[at + 1];
     if (marker >= MARKER.SOF0 && marker < 0xff && (marker < MARKER.RST0 || marker > MARKER.SOI)) return at;
   }

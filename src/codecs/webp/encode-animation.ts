@@ -12,6 +12,8 @@ const BOUNDS = 6;
 const MOST_CHANGED_TO_BLEND = 0.75;
 /** About what one frame's encoder holds: pixels, tokens and hash chains. */
 const ENCODER_BYTES_A_PIXEL = 14;
+/** Setting that encoder up takes about as long as this many pixels, however small the frame. */
+const FRAME_WORK = 20_000;
 
 /** Listens to an RGBA picture, and returns the list that its frames will be added to. */
 export function encodeAnimation(picture: Picture, encoding: Encoding, durations: readonly number[]): WebpFrame[] {
@@ -66,6 +68,7 @@ export function encodeAnimation(picture: Picture, encoding: Encoding, durations:
     arena.charge(coded.payload.length + (coded.alphaPayload?.length ?? 0));
     frames.push({ ...coded, ...region, blend, dispose: "none", duration: durations[frames.length] });
     [current, previous] = [previous, current];
+    await workspace.worked(FRAME_WORK);
   });
   return frames;
 }

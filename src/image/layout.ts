@@ -2,6 +2,9 @@ import { type Picture, rowOf } from "./picture.ts";
 import { resampleWhole } from "./resample/index.ts";
 import { isYcc, type Layout } from "./shape.ts";
 
+/** Browsers repeat chroma, and do not interpolate it, when a row has only two samples. */
+export const repeatsChroma = ({ shape }: Picture): boolean => shape.layout === "ycc420" && shape.width <= 4;
+
 /**
  * The same picture as `rgba`, `gray` or either YCbCr, from any of those or `rgb`. Only `rgba` keeps alpha.
  * Inks are not converted here, since that takes a profile.
@@ -9,8 +12,7 @@ import { isYcc, type Layout } from "./shape.ts";
 export function toLayout(source: Picture, layout: Layout): Picture {
   const from = source.shape.layout;
   if (from === layout || (isYcc(from) && isYcc(layout))) return resampleWhole(source, source.shape, "area", layout);
-  // Browsers repeat chroma, and do not interpolate it, when a row has only two samples.
-  if (layout === "rgba" && from === "ycc420" && source.shape.width <= 4) return interleave(source);
+  if (layout === "rgba" && repeatsChroma(source)) return interleave(source);
   if (layout === "rgba") return interleave(toLayout(source, isYcc(from) ? "ycc" : from));
   return separate(toLayout(source, "rgba"), layout);
 }

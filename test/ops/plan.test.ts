@@ -101,6 +101,13 @@ test.each([1, 2, 3, 4, 5, 6, 7, 8])("EXIF orientation %i comes out upright, once
   expect(source).toMatchObject({ width: expected.width, height: expected.height });
 });
 
+test.each([3, 4, 5])("a 4:2:0 JPEG %i pixels wide has the colours that libjpeg gives it", async (width) => {
+  const pixels = paint(width, 4, (x, y) => [x * 50, 250 - y * 70, (x + y) * 30]);
+  const file = await fromRgba(pixels).jpeg({ quality: 85 }).toBuffer();
+  const { data } = await render(pipeline(), file);
+  expect(difference(data, (await toRgba(sharp(file))).data).largest).toBeLessThan(5);
+});
+
 test("what is cropped away does not bleed into a resize", async () => {
   const source = paint(100, 100, (x) => (x < 50 ? [0, 0, 0] : [255, 255, 255]));
   const { data } = await render(

@@ -13,6 +13,7 @@ export const launchChromium = () => chromium.launch({ executablePath: chromiumPa
 const TYPES = {
   ".html": "text/html",
   ".js": "text/javascript",
+  ".mjs": "text/javascript",
   ".jpg": "image/jpeg",
   ".png": "image/png",
   ".css": "text/css",

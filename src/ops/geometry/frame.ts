@@ -1,6 +1,6 @@
 // Carries out a view.
 import type { Need } from "../../codecs/codec.ts";
-import { toLayout } from "../../image/layout.ts";
+import { repeatsChroma, toLayout } from "../../image/layout.ts";
 import { mirroredAxes, orient } from "../../image/orientation.ts";
 import type { Picture } from "../../image/picture.ts";
 import { footprintOf, resample } from "../../image/resample/index.ts";
@@ -35,6 +35,7 @@ export function needOf(views: readonly View[], source: Size, halfChroma: boolean
 
 /** Resamples and orients. With `halfChroma`, the picture ends as 4:2:0, and may as well become that now. */
 export function frame(source: Picture, view: View, halfChroma: boolean): Picture {
+  if (!halfChroma && repeatsChroma(source)) return frame(toLayout(source, "rgba"), view, false);
   const { layout, alpha } = source.shape;
   const ycc = halfChroma ? "ycc420" : "ycc";
   // A sample and a half for each pixel resample faster than four.

@@ -1,4 +1,5 @@
 import { toBase64Url } from "./signature.ts";
+import type { Original } from "./source.ts";
 
 const TAG_BYTES = 16;
 
@@ -15,9 +16,11 @@ export function isFresh({ headers }: Request, etag: string): boolean {
 }
 
 /** What its source keeps out of shared caches, or needed credentials to get, stays out of them. */
-export function cacheControlOf(request: Request, source: Headers | undefined, maxAge: number): string {
-  const ofSource = source?.get("cache-control") ?? "";
+export function cacheControlOf(request: Request, { headers, sawRequest }: Original, maxAge: number): string {
+  const ofSource = headers?.get("cache-control") ?? "";
   if (/\bno-store\b/i.test(ofSource)) return "no-store";
-  const isPrivate = /\bprivate\b/i.test(ofSource) || request.headers.has("authorization");
+  // Most requests carry some cookie, so one counts only if the source could have read it.
+  const hasCredentials = request.headers.has("authorization") || (sawRequest && request.headers.has("cookie"));
+  const isPrivate = /\bprivate\b/i.test(ofSource) || hasCredentials;
   return `${isPrivate ? "private" : "public"}, max-age=${maxAge}`;
 }

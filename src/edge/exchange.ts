@@ -85,7 +85,7 @@ export class Exchange {
     const opening = openOriginal(source, path, { request, env: this.#env }, this.#scope);
     const original = await this.#scope.race(opening).catch((cause) => Promise.reject(sourceFailure(cause)));
     this.#input = original.input;
-    headers.set("cache-control", cacheControlOf(request, original.headers, Math.min(maxAge, lifetime)));
+    headers.set("cache-control", cacheControlOf(request, original, Math.min(maxAge, lifetime)));
 
     // With the source's own tag, a client that is up to date costs neither a download nor a job.
     const version = original.headers?.get("etag");

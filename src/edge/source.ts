@@ -9,6 +9,8 @@ export interface Original {
   readonly input: Input;
   /** Those of the source's response, if it gave one. */
   readonly headers?: Headers;
+  /** Whether the source took the request, and so may have chosen by who is asking. */
+  readonly sawRequest?: boolean;
 }
 
 /** What reading a path that names no file throws, in Node, Deno and Bun. */
@@ -33,16 +35,25 @@ const fromBucket = ({ body, size, httpEtag }: BucketObject) =>
 export async function openOriginal(
   source: SourceFunction | URL,
   path: string,
-  context: { request: Request; env: unknown },
+  { request, env }: { request: Request; env: unknown },
   scope: Scope,
 ): Promise<Original> {
   const { signal } = scope;
-  const given = await (source instanceof URL ? fetchBelow(source, path, signal) : source(path, { ...context, signal }));
+  let sawRequest = false;
+  const context = {
+    env,
+    signal,
+    get request() {
+      sawRequest = true;
+      return request;
+    },
+  };
+  const given = await (source instanceof URL ? fetchBelow(source, path, signal) : source(path, context));
   if (given === undefined || given === null) throw notFound();
   const found = Object(given).httpEtag ? fromBucket(given as BucketObject) : given;
   const input = new Input(found, "What source returns");
   const { status = 200, headers } = "status" in found ? found : ({} as Partial<Response>);
-  if (status === 200 && !scope.aborted) return { input, headers };
+  if (status === 200 && !scope.aborted) return { input, headers, sawRequest };
   input.close();
   // The path is all that a base URL is sent, so a 400 is about the path. Supabase gives it for a missing file.
   const isMissing = status === 404 || status === 410 || (status === 400 && source instanceof URL);

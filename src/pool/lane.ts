@@ -1,4 +1,5 @@
 import type { PluginLink } from "../codecs/plugin-link.ts";
+import { messageOf, PixmillError } from "../errors/pixmill-error.ts";
 import { compileKernels } from "../runtime/assets.ts";
 import { breathe } from "../runtime/breathe.ts";
 import type { Scope } from "../scheduler/scope.ts";
@@ -30,9 +31,14 @@ export interface StageOrder {
 
 let compiling: Promise<WebAssembly.Module> | undefined;
 
+function refuseRuntime(cause: unknown): never {
+  const needs = "It takes WebAssembly with SIMD, and 'wasm-unsafe-eval' in a content security policy's script-src.";
+  throw new PixmillError("unsupported", `pixmill cannot run here. ${needs} (${messageOf(cause)})`, { cause });
+}
+
 /** The kernels are compiled once, on first need, for every pool and worker. */
 export function kernels(): Promise<WebAssembly.Module> {
-  compiling ??= compileKernels();
+  compiling ??= compileKernels().catch(refuseRuntime);
   return compiling;
 }
 

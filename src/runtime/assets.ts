@@ -3,7 +3,7 @@ import kernelsUrl from "../../build/kernels.wasm?url&inline";
 import script from "../../build/worker.js?raw";
 import { fromBase64 } from "./base64.ts";
 
-export function compileKernels(): Promise<WebAssembly.Module> {
+export async function compileKernels(): Promise<WebAssembly.Module> {
   return WebAssembly.compile(fromBase64(kernelsUrl.slice(kernelsUrl.indexOf(",") + 1)));
 }
 

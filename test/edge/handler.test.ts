@@ -196,6 +196,13 @@ describe("caching", () => {
     const source = () => new Response(png, { headers: { "cache-control": ofSource } });
     expect((await ask(create({ source, maxAge: 60 }), "/a", { headers })).headers.get("cache-control")).toBe(expected);
   });
+
+  test("a cookie keeps an image out of shared caches only if the source could have read it", async () => {
+    const cachingOf = async (source) =>
+      (await ask(create({ source }), "/a", { headers: { cookie: "user=1" } })).headers.get("cache-control");
+    expect(await cachingOf((_, { request }) => request.headers.has("cookie") && png)).toMatch(/^private/);
+    expect(await cachingOf((_, { signal }) => signal && png)).toMatch(/^public/);
+  });
 });
 
 describe("failures", () => {

@@ -1,30 +1,22 @@
 import fs from "node:fs";
 import path from "node:path";
-import { Miniflare } from "miniflare";
-import { build } from "vite";
+import { build } from "esbuild";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { buildWithVite, chromiumPath, launchChromium, serveFolders } from "../support/browser.ts";
 import { findProgram } from "../support/programs.ts";
+import { packagedBun, packagedDeno, startWorkerd } from "../support/servers.js";
 import { createApp, createScratch, pack, root, run } from "./install.ts";
 
-/** The program in npm's package for this platform, which is there even if install scripts did not run. */
-function findRuntime(name, scope, within) {
-  const packages = path.join(root, "node_modules", scope);
-  const files = fs.existsSync(packages)
-    ? fs.readdirSync(packages).map((platform) => path.join(packages, platform, within))
-    : [];
-  return files.find(fs.existsSync) ?? findProgram(name, "npm ci");
-}
-
-const deno = findRuntime("deno", "@deno", "deno");
-const bun = findRuntime("bun", "@oven", "bin/bun");
+const deno = packagedDeno ?? findProgram("deno", "npm ci");
+const bun = packagedBun ?? findProgram("bun", "npm ci");
 const scratch = createScratch();
+let tarball = "";
 let app = "";
 let inNode = null;
 let expected = null;
 
 beforeAll(async () => {
-  app = await createApp(scratch, await pack(scratch));
+  tarball = await pack(scratch);
+  app = await createApp(scratch, tarball);
   inNode = JSON.parse(await run(process.execPath, ["server.js"], app));
   expected = inNode.inline;
 });
@@ -47,6 +39,31 @@ test.skipIf(!bun)("Bun gives the same bytes", async () => {
   expect(JSON.parse(await run(bun, ["server.js"], app))).toEqual(everyWay());
 });
 
+test("a server that esbuild has made one file of gives the same bytes", async () => {
+  const outfile = path.join(scratch, "server.mjs");
+  const entryPoints = [path.join(app, "server.js")];
+  await build({ entryPoints, outfile, bundle: true, minify: true, platform: "node", format: "esm" });
+  expect(JSON.parse(await run(process.execPath, [outfile], app))).toEqual(everyWay());
+});
+
+test("CommonJS can require it", async () => {
+  const code = `require("pixmill").pipeline().resize({ width: 9 }).run(fs.readFileSync("photo.jpg"))
+    .then(({ width }) => console.log(String(width)))`;
+  expect(await run(process.execPath, ["-e", code], app)).toBe("9");
+});
+
+test.each([
+  ["publint", ["run", "--strict"]],
+  ["attw", ["--profile", "esm-only", "--no-definitely-typed"]],
+])("%s finds no fault in the tarball", async (tool, args) => {
+  const checked = run(process.execPath, [path.join(root, "node_modules/.bin", tool), ...args, tarball], scratch);
+  const fault = await checked.then(
+    () => undefined,
+    (error) => error.stdout || error,
+  );
+  expect(fault).toBeUndefined();
+});
+
 test("the types compile in a strict project that has no others", async () => {
   const tsc = path.join(root, "node_modules/typescript/bin/tsc");
   const settings = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022"];
@@ -56,40 +73,15 @@ test("the types compile in a strict project that has no others", async () => {
 });
 
 describe.each([[[]], [["nodejs_compat"]]])("workerd with the flags %j", (compatibilityFlags) => {
-  let miniflare = null;
+  let server = null;
   const post = (route) =>
-    miniflare.dispatchFetch(`http://localhost${route}`, {
-      method: "POST",
-      body: fs.readFileSync(path.join(app, "photo.jpg")),
-    });
+    fetch(server.origin + route, { method: "POST", body: fs.readFileSync(path.join(app, "photo.jpg")) });
 
   beforeAll(async () => {
-    // As Wrangler does: one script, resolved under the workerd condition, with each .wasm file a module beside it.
-    const outDir = path.join(app, "edge");
-    const lib = { entry: "edge.js", formats: ["es"], fileName: "edge" };
-    const rolldownOptions = { external: [/\.wasm$/], makeAbsoluteExternalsRelative: false };
-    await build({
-      root: app,
-      configFile: false,
-      logLevel: "error",
-      resolve: { conditions: ["workerd"] },
-      build: { outDir, lib, rolldownOptions },
-    });
-    const wasm = fs.readFileSync(path.join(app, "node_modules/pixmill/dist/workerd/kernels.wasm"));
-    miniflare = new Miniflare({
-      modulesRoot: outDir,
-      modules: [
-        { type: "ESModule", path: path.join(outDir, "edge.js") },
-        { type: "CompiledWasm", path: path.join(outDir, "kernels.wasm"), contents: wasm },
-      ],
-      compatibilityDate: "2026-04-01",
-      compatibilityFlags,
-      // Or Miniflare would fetch a sample of this object from Cloudflare.
-      cf: false,
-    });
+    server = await startWorkerd(path.join(app, "edge.js"), { compatibilityFlags });
   });
 
-  afterAll(() => miniflare?.dispose());
+  afterAll(() => server?.close());
 
   test("gives the same bytes to requests that overlap", async () => {
     const outcomes = await Promise.all([1, 2, 3].map(async () => (await post("/")).json()));
@@ -103,49 +95,5 @@ describe.each([[[]], [["nodejs_compat"]]])("workerd with the flags %j", (compati
   test("is not blocked by a job that the runtime dropped", async () => {
     expect(await (await post("/abandon")).text()).toBe("abandoned");
     expect(await (await post("/")).json()).toEqual(expected);
-  });
-});
-
-describe.skipIf(!chromiumPath)("Chromium", () => {
-  let browser = null;
-
-  beforeAll(async () => {
-    browser = await launchChromium();
-  });
-
-  afterAll(() => browser?.close());
-
-  async function visit(folders, file, headers) {
-    const server = await serveFolders(folders, headers);
-    const page = await browser.newPage();
-    try {
-      await page.goto(`${server.origin}/${file}`);
-      await expect.poll(() => page.evaluate(() => "outcome" in globalThis), { timeout: 30_000 }).toBe(true);
-      return { ...(await page.evaluate(() => globalThis.outcome)), workers: page.workers().length };
-    } finally {
-      await page.close();
-      server.close();
-    }
-  }
-
-  test("gives the same bytes through a Vite build", async () => {
-    expect(await visit([await buildWithVite(app), app], "index.html")).toEqual({ ...expected, workers: 1 });
-  });
-
-  test("gives the same bytes with no bundler, from another origin", async () => {
-    const cdn = await serveFolders([path.join(app, "node_modules")]);
-    const map = JSON.stringify({ imports: { pixmill: `${cdn.origin}/pixmill/dist/index.js` } });
-    fs.writeFileSync(
-      path.join(app, "bare.html"),
-      `<script type="importmap">${map}</script><script type="module" src="page.js"></script>`,
-    );
-    expect(await visit([app], "bare.html").finally(cdn.close)).toEqual({ ...expected, workers: 1 });
-  });
-
-  test("runs inline, and says so, where a content security policy forbids the workers", async () => {
-    const policy = { "content-security-policy": "script-src 'self' 'wasm-unsafe-eval'" };
-    const { digest, warnings } = await visit([await buildWithVite(app), app], "index.html", policy);
-    expect(digest).toBe(expected.digest);
-    expect(warnings).toEqual([expect.stringMatching(/could not be started.*calling thread/)]);
   });
 });

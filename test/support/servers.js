@@ -18,9 +18,9 @@ export const packagedDeno = packaged("@deno", "deno");
 export const packagedBun = packaged("@oven", "bin/bun");
 
 /** Runs a program until it prints the address that it listens on. */
-export function startProgram(program, args, variables = {}) {
+export function startProgram(program, args, { cwd, variables } = {}) {
   const deno = { DENO_SERVE_ADDRESS: "tcp:127.0.0.1:0", DENO_NO_UPDATE_CHECK: "1", NO_COLOR: "1" };
-  const child = spawn(program, args, { cwd: root, env: { ...process.env, ...deno, ...variables } });
+  const child = spawn(program, args, { cwd, env: { ...process.env, ...deno, ...variables } });
   let output = "";
   return new Promise((resolve, reject) => {
     const hear = (text) => {

@@ -1,3 +1,4 @@
 import { mainJob } from "./job.js";
+import { report } from "./report.js";
 
-globalThis.outcome = mainJob(await fetch("/photo.jpg"));
+report(mainJob);

@@ -1,5 +1,6 @@
 // Must compile against the published types.
 import { createPool, createQueue, mapConcurrent, PixmillError, pipeline, toFile } from "pixmill";
+import { createHandler } from "pixmill/edge";
 import { serve } from "pixmill/worker";
 
 const web = pipeline<string>()
@@ -18,6 +19,9 @@ for await (const outcome of web.map(createQueue<string>(), { pool })) {
 }
 for await (const length of mapConcurrent(["a"], async (text) => text.length)) length.toFixed();
 serve({ stages: { served: ({ pixels }) => ({ value: pixels.width }) } });
+
+const handler = createHandler<{ base: string }>({ source: (path, { env }) => fetch(env.base + path) });
+(await handler(new Request("/a.jpg"), { base: "/photos" })).status.toFixed();
 
 // @ts-expect-error The option is spelt width.
 pipeline().resize({ widht: 100 });

@@ -5,6 +5,7 @@
 import { allocate } from "../memory";
 import { LONGEST_MATCH, WINDOW } from "./alphabets";
 
+const HASHED: u32 = 8;
 const LONG_BITS: u32 = 14;
 const SHORT_BITS: u32 = 12;
 const GOLDEN: u64 = ((<u64>0x9e3779b9) << 32) | 0x7f4a7c15;
@@ -118,25 +119,32 @@ export class Places {
     }
     const ofShort = commonLength(bytes, at - short);
     const match = max(toMatch(ofShort, short), max(toMatch(ofLong, long), toMatch(ofAbove, above)));
-    return isDeep ? this.searchChain(at, long, match) : match;
+    return isDeep ? this.searchChain(at, match) : match;
   }
 
-  private searchChain(at: usize, distance: u32, match: u32): u32 {
+  /**
+   * Only a match that runs on past the end of the best one can beat it. So the chain followed is that of the eight bytes
+   * which end there: it is far shorter than that of the first eight, which are often blank.
+   */
+  private searchChain(at: usize, match: u32): u32 {
     const place = <u32>(at - this.origin);
     const bytes = v128.load(at);
-    for (let left = this.depth; left; left--) {
-      const farther = distanceTo(load<u16>(this.link(place - distance), CHAINS), place);
-      if (farther <= distance || farther > place) break;
-      distance = farther;
-      let length = commonLength(bytes, at - distance);
-      if (length == 16) {
-        // Only a match that agrees where the best one stopped can beat it.
-        const stop = at + lengthOf(match);
-        if (load<u32>(stop - 3) != load<u32>(stop - 3 - distance)) continue;
-        length = longLength(at, distance);
+    let offset: u32 = 0;
+    let back: u32 = 0;
+    for (let left = this.depth; left && lengthOf(match) < LONGEST_MATCH; left--) {
+      const wanted = max(lengthOf(match) + 1, HASHED) - HASHED;
+      if (wanted > offset) {
+        offset = wanted;
+        back = (place - load<u16>(this.longHead(at + offset), LONG_HEADS)) & (WINDOW - 1);
+      } else {
+        const farther = distanceTo(load<u16>(this.link(place - back), CHAINS), place);
+        if (farther <= back) break;
+        back = farther;
       }
-      match = max(match, toMatch(length, distance));
-      if (length == LONGEST_MATCH) break;
+      const distance = back + offset;
+      if (distance > min(place, WINDOW)) break;
+      const length = commonLength(bytes, at - distance);
+      match = max(match, toMatch(length == 16 ? longLength(at, distance) : length, distance));
     }
     return match;
   }

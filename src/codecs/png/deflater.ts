@@ -29,7 +29,8 @@ export class Deflater {
 
   /** For rows, `scanline` counts the filter's byte too. */
   start(drain: Drain, pixelBytes = 1, scanline = 2 ** 30): void {
-    const step = this.#effort.everyByte ? 1 : pixelBytes;
+    // A deep search looks at every byte, and a quick one only where a pixel starts.
+    const step = this.#effort.depth ? 1 : pixelBytes;
     this.#output = this.#workspace.kernels.startDeflater(this.#state, step, scanline);
     this.#drain = drain;
   }

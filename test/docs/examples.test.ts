@@ -24,6 +24,7 @@ import { promisify, stripVTControlCharacters } from "node:util";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { buildWithVite, chromiumPath, launchChromium, serveFolders } from "../support/browser.ts";
 import { fromRgba, photo } from "../support/pictures.ts";
+import { blocksOf } from "./blocks.ts";
 
 const root = path.resolve(import.meta.dirname, "../..");
 const PHOTOS = { "a.jpg": [1600, 1200], "b.jpg": [600, 900], "c.jpg": [320, 240] };
@@ -32,20 +33,6 @@ const DEFAULT_PAGE = '<input type="file" multiple><img>';
 const pages = ["README.md", ...fs.readdirSync(path.join(root, "docs")).map((name) => `docs/${name}`)].filter(
   (page) => page.endsWith(".md") && fs.existsSync(path.join(root, page)),
 );
-
-function blocksOf(page) {
-  const text = fs.readFileSync(path.join(root, page), "utf8");
-  return [...text.matchAll(/^( *)```(.*)\r?\n([\s\S]*?)^\1```/gm)].map(({ 2: info, 3: code, index }) => {
-    const [language, ...marks] = info.trim().split(/\s+/);
-    return {
-      code,
-      line: text.slice(0, index).split("\n").length,
-      isScript: ["js", "javascript"].includes(language),
-      browser: marks.includes("browser"),
-      file: marks.find((mark) => mark.startsWith("file="))?.slice("file=".length),
-    };
-  });
-}
 
 /** The first text that a block promises and that is not in its output. White space does not count. */
 function firstUnprinted(code, output) {

@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { build } from "vite";
+import { build, parseAst } from "vite";
 
 const profile = process.argv.includes("--profile");
 const manifest = JSON.parse(fs.readFileSync("package.json", "utf8"));
@@ -50,12 +50,27 @@ const passOn = {
   },
 };
 
+const LINE_LENGTH = 600;
+
+/** Node prints the line that an uncaught error comes from, and a minified module is one line that buries the message. */
+const breakLines = {
+  name: "break-lines",
+  generateBundle(_, files) {
+    for (const file of Object.values(files).filter(({ code }) => code)) {
+      const parts = parseAst(file.code).body.flatMap((statement) => statement.declarations ?? statement);
+      const starts = [0];
+      for (const { start, end } of parts.slice(1)) if (end - starts.at(-1) > LINE_LENGTH) starts.push(start);
+      file.code = starts.map((start, i) => file.code.slice(start, starts[i + 1])).join("\n");
+    }
+  },
+};
+
 function bundle({ outDir, lib, external = [], alias = [] }) {
   return build({
     configFile: false,
     logLevel: "warn",
     resolve: { alias },
-    plugins: [passOn],
+    plugins: [passOn, breakLines],
     build: {
       outDir,
       lib,

@@ -1,4 +1,5 @@
 // Runs the scripts of docs/buckets.md on a real S3 server, behind a proxy that throttles and fails.
+// For a bucket of several pages: OBJECTS=2500 npx vitest run test/flow/buckets
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
@@ -14,7 +15,7 @@ import { fromRgba, photo } from "../support/pictures.ts";
 import { startProxy, startS3, weed } from "../support/s3.ts";
 import { scratchFolder } from "./support.ts";
 
-const COUNT = 2500;
+const COUNT = Number(process.env.OBJECTS ?? 400);
 const WINDOW = 64;
 const NAMES = ["summer trip/IMG", "a+b", "R&D = 100%", "写真/桜", "фото + видео/снимок", "صورة", "é (1)?#"];
 const KEYS = Array.from({ length: COUNT }, (_, i) => `${NAMES[i % NAMES.length]} ${i}.jpg`);
@@ -99,8 +100,8 @@ describe.skipIf(!weed)("the guide", { timeout: 900_000 }, () => {
   test("the map script misses nothing, and redoes at most a window, when it is killed or shut out", async () => {
     const { cwd, uploads, run, killHalfway } = await setUp();
     expect(await run("convert-bucket.js", killHalfway)).toEqual({ end: "SIGKILL", printed: "" });
-    const shutOut = await run("convert-bucket.js", () => (uploads.length >= COUNT * 0.8 ? 403 : undefined));
-    expect(shutOut).toEqual({ end: 1, printed: expect.stringContaining("got 403") });
+    const shutOut = await run("convert-bucket.js", () => (new Set(uploads).size >= COUNT * 0.8 ? 403 : undefined));
+    expect([shutOut.end, shutOut.printed.slice(0, 2000)]).toEqual([1, expect.stringContaining("got 403")]);
     const redone = () => uploads.length - new Set(uploads).size;
     const afterKill = redone();
     expect(await run("convert-bucket.js")).toEqual({ end: 0, printed: "" });

@@ -66,9 +66,7 @@ export async function startS3(...buckets) {
   };
   const log = fs.openSync(path.join(folder, "log"), "w");
   const args = ["server", ...Object.entries(flags).map(([flag, value]) => `-${flag}=${value}`)];
-  // One volume a bucket, since a new server waits 15 s before it makes more.
-  const settings = { HOME: folder, WEED_MASTER_VOLUME_GROWTH_COPY_1: "1" };
-  const server = spawn(weed, args, { cwd: folder, env: settings, stdio: ["ignore", log, log] });
+  const server = spawn(weed, args, { cwd: folder, env: { HOME: folder }, stdio: ["ignore", log, log] });
   fs.closeSync(log);
   const exited = once(server, "exit");
   async function close() {
@@ -83,12 +81,9 @@ export async function startS3(...buckets) {
   const { options, env } = access(ports[0]);
   const client = new AwsClient({ ...credentials, service: "s3", region: options.region, retries: 0 });
   async function create(bucket) {
-    // The first object makes the server set up the bucket's volume.
-    for (const [method, key, body] of [
-      ["PUT", ""],
-      ["PUT", "/first", "bytes"],
-      ["DELETE", "/first"],
-    ]) {
+    // A new server takes one object and then none for 15 s, which is waited out here.
+    const probe = ["PUT", "/probe", "bytes"];
+    for (const [method, key, body] of [["PUT", ""], probe, probe, ["DELETE", "/probe"]]) {
       const response = await client.fetch(`${options.endpoint}/${bucket}${key}`, { method, body });
       if (!response.ok && response.status !== 409) throw new Error(await response.text());
     }

@@ -32,6 +32,7 @@ function decode(bytes: ArrayBuffer | Uint8Array): string {
 export async function parseDefinition(file: string | ArrayBuffer | Uint8Array): Promise<Tree> {
   const source = typeof file === "string" ? file : decode(file);
   const text = source.trimStart();
+  if (text === "") refuse("The definition is empty.");
   if (text.startsWith("<")) return (await import("./xml.ts")).fromXml(source);
   let value: unknown;
   try {

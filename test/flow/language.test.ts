@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { createEngine, define, parseDefinition } from "../../src/flow/index.ts";
+import { createEngine, define, parseDefinition, tasks } from "../../src/flow/index.ts";
 import { parseCondition } from "../../src/flow/language/condition.ts";
 import { readPath } from "../../src/flow/language/path.ts";
-import { duration } from "../../src/flow/language/quantities.ts";
+import { duration, instant } from "../../src/flow/language/quantities.ts";
 import { valueTemplate } from "../../src/flow/language/template.ts";
 import { fromXml } from "../../src/flow/xml.ts";
-import { node } from "./support.ts";
+import { node, play } from "./support.ts";
 
 const data = {
   fields: {
@@ -35,6 +35,7 @@ test.each([
   ["${size.${dots}}", "dotted"],
   ["$size.${which}", 4],
   ["${v:who} ${field:n} ${list.-1}", "ana 12 2"],
+  ["${ n }", "12"],
   ["${list}", '["a",2]'],
   ["$v:who", "ana"],
   ['${"quote}', '"say \\"hi\\""'],
@@ -85,6 +86,11 @@ describe("conditions", () => {
   });
 });
 
+test.each(["2030-01-31T09:00Z", "2030-01-31 09:00:00z", "2030-01-31T14:30:00.000+0530", "2030-01-31 04:00:00 -05"])(
+  "%s is a time",
+  (text) => expect(instant(text)).toBe(Date.UTC(2030, 0, 31, 9)),
+);
+
 test("durations", () => {
   expect([0.5, "250ms", "1.5s", "1h 30m", "2d"].map(duration)).toEqual([500, 250, 1500, 5_400_000, 172_800_000]);
 });
@@ -105,10 +111,17 @@ test.each([
   [node("iterator", {}, node("a")), /needs one of on/],
   [node("define", {}), /needs a name/],
   [node("wait", { until: "2030-01-01" }), /not a time/],
+  [node("wait", { until: "2030-02-31T09:00Z" }), /not a time/],
+  [node("Wait", { for: "1h" }), /Write "wait", not "Wait"/],
+  [node("publish "), /space at one end/],
+  [node("set", { field: "a" }), /needs a value/],
+  [node("sequence", {}, node("define", { name: "x" }), node("define", { name: "x" })), /node 0\.1\.1 .*"x" too/],
+  [node("person", { ask: { ok: "bool" } }), /node 0\.1 \(person\).*ask\.ok must be/],
+  [node("participant", { ref: "person", ask: '{"ok": "boolean"}' }), /json:ask/],
   [node("a", { run() {} }), /is a function/],
   [Array.from({ length: 5000 }).reduce((tree) => node("sequence", {}, tree), node("a")), /nested more than 100/],
 ])("a wrong definition is refused, with the place and the cause (%#)", async (child, message) => {
-  const engine = createEngine();
+  const engine = createEngine().register("person", tasks);
   await expect(engine.launch(node("define", {}, node("a"), child))).rejects.toThrow(message);
   expect(await engine.list()).toEqual([]);
   await engine.close();
@@ -135,6 +148,11 @@ describe("other spellings", () => {
       define.if("${n} < 3", define.call("ask", { ask: { ok: "boolean" } })),
     );
     expect(built).toEqual(tree);
+  });
+
+  test("the builder sets fields of any name", async () => {
+    const values = { v: 1, field: "a", timeout: 5, if: false, value: 2 };
+    expect((await play([define.set(values), define.set({ v: 2 }, { if: false })])).fields).toEqual(values);
   });
 
   test("XML and JSON, as Windows saves them too", async () => {

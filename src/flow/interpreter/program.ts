@@ -9,11 +9,13 @@ import { Attributes, isTree, type Tree } from "../language/tree.ts";
 import { bareName } from "../nodes/call.ts";
 import { KINDS } from "../nodes/kinds.ts";
 import { quote, refuse } from "../refusal.ts";
-import type { Machine } from "./machine.ts";
+import type { Machine, Surroundings } from "./machine.ts";
 import type { Frame } from "./records.ts";
 
 /** What a kind of node does. Each method gets the frame as a copy that it may assign to. */
 export interface Behaviour {
+  /** Refuses, before the node is stored, what is wrong only with the participants that there are. */
+  check?(world: Surroundings): void;
   enter(machine: Machine, frame: Frame): void;
   /** A child has finished; its layers can still be read. By default the node finishes too. */
   reply?(machine: Machine, frame: Frame, child: Frame): void;
@@ -46,6 +48,12 @@ export type Program = Map<string, Node>;
 
 class DefinitionError extends PixmillError {}
 
+function placed(error: unknown, place: string, name: string | undefined): unknown {
+  if (!(error instanceof PixmillError) || error instanceof DefinitionError) return error;
+  const node = name === undefined ? place : `${place} (${name})`;
+  return new DefinitionError(error.code, `The definition is wrong at node ${node}. ${error.message}`);
+}
+
 function ifGiven<T>(value: Json | undefined, parse: (value: Json) => T): T | undefined {
   return value === undefined || value === null ? undefined : parse(value);
 }
@@ -69,6 +77,20 @@ function readCommonAttributes(attributes: Attributes, node: Node, program: Progr
   });
 }
 
+/** A kind's name that is nearly right would be taken for a participant's, and fail only when the run got there. */
+function kindOf(name: string): Kind {
+  const kind = KINDS.get(name);
+  if (kind) return kind;
+  const meant = name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/^\s+|[\s.]+$/g, "");
+  if (KINDS.has(meant))
+    refuse(`Write ${quote(meant)}, not ${quote(name)}. To call a participant of that name, use ref.`);
+  if (name !== name.trim()) refuse(`The name ${quote(name)} has a space at one end.`);
+  return bareName;
+}
+
 function addNode(tree: unknown, place: string, parent: Node | undefined, program: Program): Node {
   try {
     if (!isTree(tree) || tree[0] === "") refuse(`A node is [name, attributes, children], not ${quote(tree)}.`);
@@ -82,13 +104,11 @@ function addNode(tree: unknown, place: string, parent: Node | undefined, program
       const added = addNode(child, `${place}.${i}`, node, program);
       if (added.name !== "define") node.children.push(added);
     }
-    node.behaviour = (KINDS.get(name) ?? bareName)(attributes, node, program);
+    node.behaviour = kindOf(name)(attributes, node, program);
     attributes.checkAllTaken();
     return node;
   } catch (error) {
-    if (!(error instanceof PixmillError) || error instanceof DefinitionError) throw error;
-    const name = isTree(tree) ? ` (${tree[0]})` : "";
-    throw new DefinitionError(error.code, `The definition is wrong at node ${place}${name}. ${error.message}`);
+    throw placed(error, place, isTree(tree) ? tree[0] : undefined);
   }
 }
 
@@ -103,4 +123,15 @@ export function compile(tree: Tree, root: string): Program {
     programs.set(tree, program);
   }
   return program;
+}
+
+/** Compiles a tree that is about to be stored, and holds it against the participants that are known now. */
+export function admit(tree: Tree, root: string, world: Surroundings): void {
+  for (const { behaviour, place, name } of compile(tree, root).values()) {
+    try {
+      behaviour.check?.(world);
+    } catch (error) {
+      throw placed(error, place, name);
+    }
+  }
 }

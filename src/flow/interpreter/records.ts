@@ -1,4 +1,4 @@
-// Everything that is stored of a run. A change to these shapes is a change to the format: see docs/flow-format.md.
+// Everything that is stored of a run. A change to these shapes is a change to the format: see docs/flow-storage.md.
 import type { Json, JsonObject } from "../json.ts";
 import type { Failure, Remedy } from "../language/on-error.ts";
 import type { Path } from "../language/path.ts";

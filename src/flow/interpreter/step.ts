@@ -6,7 +6,7 @@ import { quote, StaleError } from "../refusal.ts";
 import { advance } from "./agenda.ts";
 import { attempt, cancelRun, fail, halt } from "./halting.ts";
 import { Machine, type Notice, type Surroundings } from "./machine.ts";
-import { compile } from "./program.ts";
+import { admit } from "./program.ts";
 import type { Frame, Write } from "./records.ts";
 import { restart } from "./rescue.ts";
 import type { Draft, State } from "./state.ts";
@@ -31,6 +31,7 @@ type EventOf<T> = Extract<RunEvent, { type: T }>;
 
 function launch(machine: Machine, { tree, fields }: EventOf<"launch">): void {
   if (machine.header) return;
+  admit(tree, "0", machine.world);
   machine.set("run", "header", { serial: 0, head: 0, tail: 0 });
   machine.set("trees", "0", tree);
   const main = machine.addRoot({ place: "0" });
@@ -106,7 +107,7 @@ function findFrame(machine: Machine, node: string): Frame {
 
 function reapply(machine: Machine, { node, tree }: EventOf<"reapply">): void {
   const place = `r${machine.size("trees")}`;
-  compile(tree, place);
+  admit(tree, place, machine.world);
   const frame = findFrame(machine, node);
   machine.set("trees", place, tree);
   halt(machine, frame, { kind: "reapply", place });

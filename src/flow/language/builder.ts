@@ -47,6 +47,11 @@ function block<A extends object>(name: string): Block<A> {
       : node(name, {}, [first, ...rest] as Child[]);
 }
 
+/** Names that `set` would take for its own attributes. */
+const TAKEN = /^(if|unless|timeout|on_error|on_cancel|f|fld|field|v|var|variable)$/;
+const asFields = (values: JsonObject) =>
+  Object.fromEntries(Object.entries(values).map(([name, value]) => [TAKEN.test(name) ? `f:${name}` : name, value]));
+
 const definition = block<CommonAttributes & { name?: string }>("define");
 
 /** `define(...children)` makes a definition, and its properties make the other nodes. Each gives a plain tree. */
@@ -60,7 +65,7 @@ export const define = Object.assign(definition, {
   if: (test: string, whenTrue: Child, whenFalse?: Child) =>
     node("if", { test }, whenFalse ? [whenTrue, whenFalse] : [whenTrue]),
   /** Sets each field, or each variable spelled `v:name`. */
-  set: (values: CommonAttributes & JsonObject) => node("set", values),
+  set: (values: JsonObject, attributes?: CommonAttributes) => node("set", { ...asFields(values), ...attributes }),
   unset: (name: string, attributes?: CommonAttributes) => node("unset", { ...attributes, field: name }),
   wait: (duration: Duration, attributes?: CommonAttributes) => node("wait", { ...attributes, for: duration }),
   error: (message: string, attributes?: CommonAttributes) => node("error", { ...attributes, msg: message }),

@@ -16,11 +16,16 @@ export function duration(value: Json): number {
   return Math.round(terms.reduce((sum, [, amount, unit]) => sum + Number(amount) * UNITS[unit], 0));
 }
 
+const INSTANT = /^(\d{4}-\d\d-\d\d)[T ]([\d:.]+) ?(?:Z|([-+]\d\d):?(\d\d)?)$/i;
+
 /** A time with its zone. Without one, the machines that share a run might disagree. */
 export function instant(value: Json): number {
-  const hasZone = typeof value === "string" && /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[-+]\d\d:\d\d)$/.test(value);
-  const time = hasZone ? Date.parse(value) : Number.NaN;
-  return Number.isNaN(time) ? refuse(`${quote(value)} is not a time. Write one such as 2030-01-31T09:00:00Z.`) : time;
+  const [, day, clock, hours = "+00", minutes = "00"] =
+    INSTANT.exec(typeof value === "string" ? value.trim() : "") ?? [];
+  const time = Date.parse(`${day}T${clock}${hours}:${minutes}`);
+  // Parsing alone would take 31 February for a day in March.
+  if (day && !Number.isNaN(time) && new Date(day).toJSON().startsWith(day)) return time;
+  refuse(`${quote(value)} is not a time. Write a real one with its zone, such as 2030-01-31T09:00:00Z.`);
 }
 
 /** A whole number, which XML and `${}` give as text. */

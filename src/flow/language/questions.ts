@@ -12,7 +12,9 @@ export interface Question {
 /** `{ approved: "boolean", note: "string?", size: ["small", "large"] }` */
 export function parseQuestions(ask: Json | undefined): Question[] | undefined {
   if (ask === undefined) return undefined;
-  if (!isObject(ask)) refuse(`ask must be an object such as { "approved": "boolean" }, not ${quote(ask)}.`);
+  if (!isObject(ask)) {
+    refuse(`ask must be an object such as { "approved": "boolean" }, not ${quote(ask)}. In XML, write it as json:ask.`);
+  }
   return Object.entries(ask).map(([name, kind]) => {
     if (isList(kind) && kind.length > 0) return { name, type: "choice", optional: false, choices: kind };
     const [, type, mark] = /^(boolean|number|string)(\?)?$/.exec(typeof kind === "string" ? kind : "") ?? [];

@@ -74,7 +74,7 @@ export function address(text: string, usual: Space = "fields"): Template<Address
 }
 
 function valueAt(text: string): Template<Json> {
-  const place = address(text);
+  const place = address(text.trim());
   return (values) => values.read(place(values)) ?? null;
 }
 

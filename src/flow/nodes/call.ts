@@ -54,12 +54,20 @@ function nameTemplate(text: string): Template<string> {
   return (values) => toText(value(values));
 }
 
+/** Questions that are written out for a known task are checked at launch, since no replay could put them right. */
+function callingByName(callee: Callee, name: string, attributes: JsonObject): Behaviour {
+  const behaviour = calling(callee, nameTemplate(name), attributes);
+  const { ask } = attributes;
+  if (callee === "subprocess" || ask === undefined || JSON.stringify(ask).includes("$")) return behaviour;
+  return { ...behaviour, check: (world) => void (world.participant(name)?.kind === "task" && parseQuestions(ask)) };
+}
+
 function byRef(callee: Callee): Kind {
   return (attributes, node) => {
     checkLeaf(node);
     const ref =
       attributes.takeText("ref") ?? attributes.takeBare() ?? refuse(`It needs a ref that names the ${callee}.`);
-    return calling(callee, nameTemplate(ref), attributes.takeRest());
+    return callingByName(callee, ref, attributes.takeRest());
   };
 }
 
@@ -68,7 +76,7 @@ export const subprocess = byRef("subprocess");
 
 export const bareName: Kind = (attributes, node) => {
   checkLeaf(node);
-  return calling("participant or subprocess", nameTemplate(node.name), attributes.takeRest());
+  return callingByName("participant or subprocess", node.name, attributes.takeRest());
 };
 
 /** A node that calls `name` on behalf of another, and has none of its attributes. */

@@ -39,7 +39,11 @@ export const set: Kind = (attributes, node) => {
     return assigning(pairs.map(([name, value]) => [address(name), valueTemplate(value)]));
   }
   const copied = valueFrom(takeAddress(attributes, (word) => `${word}_value`));
-  return assigning([[target, copied ?? valueTemplate(attributes.take("value", "val") ?? null)]]);
+  if (copied) return assigning([[target, copied]]);
+  const value = attributes.take("value", "val");
+  if (value === undefined)
+    refuse("It needs a value. To set a field that is named field or var, write f:field or f:var.");
+  return assigning([[target, valueTemplate(value)]]);
 };
 
 export const unset: Kind = (attributes, node) => {

@@ -1,10 +1,14 @@
 // A job's side of the plug-ins, which may be on another thread. It makes each look like a built-in codec.
+import { hasText } from "../image/bytes.ts";
 import { enforce, type Limits } from "../image/limits.ts";
 import { gatherPixels, streamPixels } from "../image/pixels.ts";
 import type { Pixels } from "../image/shape.ts";
 import { decodeInBrowser } from "./browser/decode.ts";
 import type { Encoder, Source, Writer } from "./codec.ts";
 import type { EncoderTraits, Plugin, PluginEncoding, PluginHeader } from "./plugin.ts";
+
+/** Where a profile's header names its colour space. */
+const PROFILE_SPACE = 16;
 
 type Kind = Pick<Plugin, "format" | "type">;
 
@@ -31,13 +35,15 @@ export async function openThrough(link: PluginLink, bytes: Uint8Array, limits: L
   const { width, height, alpha, exif, icc, orientation = 1, frames, memory = width * height * 4 } = header;
   const metadata = (exif?.length ?? 0) + (icc?.length ?? 0);
   enforce(limits, "metadataBytes", metadata, `This file has ${metadata} bytes of metadata`);
+  // Plug-ins give RGBA even for grey, so only the profile's colour space tells.
+  const fromGray = icc && hasText(icc, PROFILE_SPACE, "GRAY");
 
-  const decode: Source["decode"] = (workspace) => {
+  const decode: Source["decode"] = (workspace, { region }) => {
     workspace.arena.charge(memory);
     if (header.animated)
       workspace.warn(`Only the first frame was kept, because animated ${format} is read as a still.`);
-    const pixels = { width, height, data: new Uint8Array() as Pixels["data"] };
-    const { picture, run } = streamPixels(workspace, pixels, alpha);
+    const pixels = { width, height, fromGray, data: new Uint8Array() as Pixels["data"] };
+    const { picture, run } = streamPixels(workspace, pixels, alpha, region);
     return {
       picture,
       async run() {

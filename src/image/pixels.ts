@@ -2,7 +2,7 @@
 import { integer, invalid } from "../errors/rules.ts";
 import { dataView } from "./bytes.ts";
 import { Picture, type Strip } from "./picture.ts";
-import { type Pixels, type Region, wholeOf } from "./shape.ts";
+import { type Pixels, type Region, type Shape, wholeOf } from "./shape.ts";
 import type { Workspace } from "./workspace.ts";
 
 export function checkPixels({ data, width, height }: Pixels, name: string): Pixels {
@@ -16,10 +16,15 @@ export function checkPixels({ data, width, height }: Pixels, name: string): Pixe
 }
 
 /** Streams RGBA pixels. Their `data` is not read until then, and only in the strips that `region` meets. */
-export function streamPixels(workspace: Workspace, pixels: Pixels, alpha: boolean, region = wholeOf(pixels)) {
-  const { width, height } = pixels;
+export function streamPixels(
+  workspace: Workspace,
+  pixels: Pixels & Pick<Shape, "fromGray">,
+  alpha: boolean,
+  region = wholeOf(pixels),
+) {
+  const { width, height, fromGray } = pixels;
   const { arena } = workspace;
-  const picture = new Picture(workspace, { width, height, layout: "rgba", alpha, frames: 1 });
+  const picture = new Picture(workspace, { width, height, layout: "rgba", alpha, fromGray, frames: 1 });
   const stripAt = picture.stripBuffer();
   const stride = width * 4;
   const load = (top: number): Strip => {

@@ -3,6 +3,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { writeBox } from "../../src/codecs/heif/boxes.ts";
 import { addMetadata } from "../../src/codecs/heif/write.ts";
 import { ascii, concat } from "../../src/image/bytes.ts";
+import { tag, word, writeProfile } from "../../src/image/icc/write.ts";
 import { createPool, inspect, PixmillError, pipeline } from "../../src/index.ts";
 import { profileOf } from "../../src/plugins/cicp.ts";
 import {
@@ -129,6 +130,13 @@ export function testAdapters({ avif, heic, jxl }) {
         expectCard(await read(file), OPAQUE);
         expect((await inspect(await write(file, { keep: ["profile"] }))).profile).toBe("Display P3");
       }
+    });
+
+    test("a grey profile is applied", async () => {
+      const icc = writeProfile("GRAY", "XYZ ", { kTRC: tag("curv", word(0)) });
+      const picture = await read(addMetadata(await fileOf(grays(0, 55, 128, 255)), { icc }));
+      expect(picture.warnings).toEqual([]);
+      expectCard(picture, grays(0, 128, 188, 255));
     });
 
     test("HDR is tone mapped", async () => {

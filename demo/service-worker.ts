@@ -1,7 +1,7 @@
 // Keeps a copy of the demo's own files, so that it opens with no network.
 
-/** Written above this script by vite.config.ts. */
-declare const BUILD: { version: string; files: string[] };
+/** Written above this script by vite.config.ts. `files` are kept from the start, and `libraries` from their first use. */
+declare const BUILD: { version: string; files: string[]; libraries: string[] };
 
 // TypeScript cannot load a service worker's types beside a page's, so the few that are needed are here.
 interface LifeEvent {
@@ -39,7 +39,13 @@ async function answer(request: Request): Promise<Response> {
   const cache = await caches.open(CACHE);
   if (request.mode === "navigate")
     return fetch(request).catch(async () => (await cache.match(scope)) ?? Response.error());
-  return (await cache.match(request, { ignoreVary: true })) ?? fetch(request);
+  const kept = await cache.match(request, { ignoreVary: true });
+  if (kept) return kept;
+  const response = await fetch(request);
+  const isLibrary = BUILD.libraries.some((name) => request.url === scope + name);
+  // With no room to keep it, it still works for now.
+  if (isLibrary && response.ok) await cache.put(request, response.clone()).catch(() => {});
+  return response;
 }
 
 self.addEventListener("install", (event) => event.waitUntil(install()));

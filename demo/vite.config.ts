@@ -17,7 +17,9 @@ const policy: Plugin = {
   transformIndexHtml: () => [{ tag: "meta", attrs: { "http-equiv": "Content-Security-Policy", content: POLICY } }],
 };
 
-/** Builds the service worker, with the list of what it is to keep. */
+const CODEC_LIBRARY = /node_modules\/(libheif-js|@jsquash)\//;
+
+/** Builds the service worker, with the list of what it is to keep. The codecs' libraries wait until they are needed. */
 const offline: Plugin = {
   name: "offline",
   apply: "build",
@@ -27,9 +29,13 @@ const offline: Plugin = {
   },
   generateBundle(_, { "service-worker.js": worker, "index.html": page, ...assets }) {
     if (worker.type !== "chunk" || page.type !== "asset") throw new Error("The page or its service worker is missing.");
-    const files = Object.keys(assets);
-    const version = createHash("sha256").update(page.source).update(files.join()).digest("hex");
-    worker.code = `const BUILD = ${JSON.stringify({ version, files })};\n${worker.code}`;
+    const all = Object.values(assets);
+    const version = createHash("sha256").update(page.source).update(Object.keys(assets).join()).digest("hex");
+    const isLibrary = (file: (typeof all)[number]) =>
+      file.type === "asset" && CODEC_LIBRARY.test(file.originalFileNames[0]);
+    const files = all.filter((file) => !isLibrary(file)).map(({ fileName }) => fileName);
+    const libraries = all.filter(isLibrary).map(({ fileName }) => fileName);
+    worker.code = `const BUILD = ${JSON.stringify({ version, files, libraries })};\n${worker.code}`;
   },
 };
 
@@ -37,5 +43,14 @@ export default defineConfig({
   base: "./",
   plugins: [policy, offline],
   worker: { format: "es" },
-  build: { assetsInlineLimit: 0, chunkSizeWarningLimit: 2000 },
+  build: {
+    assetsInlineLimit: 0,
+    chunkSizeWarningLimit: 2000,
+    // Many servers do not know the type of a .mjs file, and a browser then refuses to import it.
+    rolldownOptions: {
+      output: {
+        assetFileNames: ({ names }) => `assets/[name]-[hash]${names[0]?.endsWith(".mjs") ? ".js" : "[extname]"}`,
+      },
+    },
+  },
 });

@@ -13,13 +13,17 @@ function call(stage: StageJSON): string {
   return `.${name}(${literal(argument)})`;
 }
 
-export function codeOf(job: Pipeline): string {
-  return `import { pipeline, toFile } from "pixmill";
+/** `codecs` names the plug-ins that the job needs. */
+export function codeOf(job: Pipeline, codecs: string[]): string {
+  const hasPool = codecs.length > 0;
+  const imports = codecs.map((name) => `\nimport { ${name} } from "pixmill/codecs/${name}";`);
+  const pool = hasPool ? `const pool = createPool({ codecs: [${codecs.join(", ")}] });\n` : "";
+  return `import { ${hasPool ? "createPool, " : ""}pipeline, toFile } from "pixmill";${imports.join("")}
 
-const job = pipeline()
+${pool}const job = pipeline()
   ${job.toJSON().stages.map(call).join("\n  ")};
 
-for await (const { ok, result, error } of job.map(files)) {
+for await (const { ok, result, error } of job.map(files${hasPool ? ", { pool }" : ""})) {
   if (ok) console.log(toFile(result), result.tags);
   else console.error(error);
 }`;

@@ -20,7 +20,8 @@ export const preview = signal<Preview>();
 export const previewIsStale = signal(false);
 
 const SETTLE_MS = 40;
-const faithfulCopy = pipeline().compress({ format: "jpeg", quality: 98, subsampling: "4:4:4" });
+/** With no format, what is opaque becomes a JPEG and the rest a PNG. */
+const faithfulCopy = pipeline().compress({ quality: 98, subsampling: "4:4:4", effort: 0 });
 
 const urlsOf = (shown?: Preview) => (shown && "output" in shown ? [shown.before, shown.after] : []);
 

@@ -20,7 +20,7 @@ export interface Settings extends Record<Filter, number> {
   width?: number;
   height?: number;
   fit: "inside" | "cover";
-  format: "auto" | "jpeg" | "png" | "webp";
+  format: "auto" | "jpeg" | "png" | "webp" | "avif";
   quality: number;
   palette: boolean;
   maxKilobytes?: number;

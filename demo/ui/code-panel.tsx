@@ -1,10 +1,20 @@
+import { computed } from "@preact/signals";
 import { Check, Copy } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { type ParseOptions, parse } from "sugar-high/core";
 import * as javascript from "sugar-high/lang/javascript";
 import { codeOf } from "../model/code.ts";
 import { report } from "../model/notice.ts";
-import { job } from "../model/settings.ts";
+import { pictures } from "../model/pictures.ts";
+import { codecs } from "../model/pools.ts";
+import { job, settings } from "../model/settings.ts";
+
+const program = computed(() => {
+  const read = pictures.value.map(({ status: { value } }) => value.is === "done" && value.output.source.format);
+  const formats = new Set([settings.value.format, ...read]);
+  const needed = codecs.map(({ format }) => format).filter((format) => formats.has(format));
+  return codeOf(job.value, needed);
+});
 
 function highlight(code: string) {
   const { lines } = parse(code, javascript as ParseOptions);
@@ -12,7 +22,7 @@ function highlight(code: string) {
 }
 
 export function CodePanel() {
-  const code = codeOf(job.value);
+  const code = program.value;
   const [copied, setCopied] = useState("");
 
   async function copy() {

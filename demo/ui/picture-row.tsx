@@ -3,7 +3,7 @@ import { type Picture, selected } from "../model/pictures.ts";
 import { thumbnailOf } from "../model/thumbnails.ts";
 import { useImageUrl } from "./hooks.ts";
 import { Saving } from "./saving.tsx";
-import { bytes } from "./text.ts";
+import { bytes, forVisitors } from "./text.ts";
 
 export const ROW_HEIGHT = 76;
 
@@ -13,7 +13,7 @@ const WORDS = { waiting: "Waiting", working: "Working", cancelled: "Cancelled" }
 
 function Outcome({ picture: { file, status } }: { picture: Picture }) {
   const now = status.value;
-  if (now.is === "failed") return <p class="problem">{now.message}</p>;
+  if (now.is === "failed") return <p class="problem">{forVisitors(now.message)}</p>;
   if (now.is !== "done") {
     return (
       <>

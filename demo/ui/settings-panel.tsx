@@ -1,7 +1,7 @@
 import { change, FILTER_NAMES, FILTERS, NO_FILTERS, settings } from "../model/settings.ts";
 import { Choice, NumberField, Slider } from "./controls.tsx";
 
-const FORMATS = { auto: "Auto", jpeg: "JPEG", webp: "WebP", png: "PNG" };
+const FORMATS = { auto: "Auto", jpeg: "JPEG", webp: "WebP", avif: "AVIF", png: "PNG" };
 const FITS = { inside: "Fit inside", cover: "Crop to fill" };
 const SIDE = { unit: "px", blank: "Any", max: 65535 };
 

@@ -14,4 +14,10 @@ export const count = (number: number, noun: string) => `${number} ${noun}${numbe
 
 export const dimensions = ({ width, height }: { width: number; height: number }) => `${width} × ${height}`;
 
-export const formatName = (format: string) => (format === "webp" ? "WebP" : format.toUpperCase());
+const FORMAT_NAMES: Record<string, string> = { webp: "WebP", jxl: "JPEG XL" };
+
+export const formatName = (format: string) => FORMAT_NAMES[format] ?? format.toUpperCase();
+
+/** The library's advice on options, packages and downloads is for programmers. A visitor can act on none of it. */
+export const forVisitors = (message: string) =>
+  message.replace(/ (Pass \{|Raise limits|Install it with|If it was downloaded).*/, "");

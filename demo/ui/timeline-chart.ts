@@ -8,6 +8,7 @@ const TALLEST_LANE = 64;
 const TALLEST_BAR = 44;
 const LEAST_TICK_GAP = 70;
 const NARROWEST_NAMED_BAR = 44;
+const BAR_PADDING = 7;
 /** While the batch runs, the chart is a window of at most this length that follows it. */
 const LIVE_WINDOW_MS = 5000;
 const SHORTEST_LIVE_WINDOW_MS = 1000;
@@ -59,13 +60,18 @@ export function drawTimeline(
     context.fillText(text, x, y);
   }
 
+  function shortened(text: string, room: number): string {
+    const share = room / context.measureText(text).width;
+    const letters = [...text];
+    return share >= 1 ? text : `${letters.slice(0, Math.max(letters.length * share - 2, 1)).join("")}…`;
+  }
+
   function drawBar({ picture, start, end }: Span, top: number) {
     const status = picture.status.peek();
     const own = status.is === "done" ? status.output.palette[0]?.color : undefined;
     const color = own ?? theme(status.is === "failed" ? "red" : end === Infinity ? "accent" : "quiet");
     const left = xOf(start);
     const length = Math.max(xOf(Math.min(end, performance.now())) - left - 1.5, 1);
-    context.save();
     context.beginPath();
     context.roundRect(left, top, length, barHeight, 5);
     context.fillStyle = color;
@@ -74,13 +80,9 @@ export function drawTimeline(
     context.strokeStyle = theme("edge");
     context.stroke();
     if (length >= NARROWEST_NAMED_BAR) {
-      context.beginPath();
-      context.rect(left, top, length - 6, barHeight);
-      context.clip();
       const ink = own ? (isLight(own) ? "#111" : "#fff") : theme("on-accent");
-      write(picture.file.name, left + 7, top + barHeight / 2, ink);
+      write(shortened(picture.file.name, length - 2 * BAR_PADDING), left + BAR_PADDING, top + barHeight / 2, ink);
     }
-    context.restore();
   }
 
   const step = roundStep(LEAST_TICK_GAP / pixelsPerMs);

@@ -5,7 +5,7 @@ import { type Comparison, preview, previewIsStale } from "../model/preview.ts";
 import { IconButton } from "./controls.tsx";
 import { useSize } from "./hooks.ts";
 import { usePanZoom } from "./pan-zoom.ts";
-import { bytes, formatName } from "./text.ts";
+import { bytes, formatName, forVisitors } from "./text.ts";
 
 /** From here on pixels are shown as squares, since smoothing would hide what compression did. */
 const PIXELATED_SCALE = 3;
@@ -81,7 +81,7 @@ export function Viewer() {
         <div class="failure">
           <ImageOff size={32} />
           <h2>This one did not work</h2>
-          <p>{shown.error}</p>
+          <p>{forVisitors(shown.error)}</p>
         </div>
       )}
       {previewIsStale.value && (

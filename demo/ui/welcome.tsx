@@ -43,6 +43,7 @@ export function Welcome() {
         <p>Drop or paste images anywhere</p>
         <Pickers large />
         <SamplesButton />
+        <small>JPEG, PNG, WebP, GIF, HEIC, AVIF and JPEG XL</small>
       </div>
       <dl class="facts">
         <div>

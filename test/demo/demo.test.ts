@@ -4,12 +4,14 @@ import path from "node:path";
 import { unzipSync } from "fflate";
 import sharp from "sharp";
 import { describe, expect, test } from "vitest";
+import { writeHeic } from "../plugins/heif-files.ts";
 import { chromiumPath } from "../support/browser.ts";
 import { fromRgba, photo } from "../support/pictures.ts";
 import { button, choose, downloaded, settled, useDemo } from "./site.ts";
 
 const jpeg = await fromRgba(photo(2400, 1600)).jpeg({ quality: 92 }).toBuffer();
 const small = await fromRgba(photo(120, 90)).jpeg().toBuffer();
+const heic = Buffer.from(writeHeic(photo(128, 96)));
 const png = await fromRgba(photo(90, 120, { alpha: true }))
   .png()
   .toBuffer();
@@ -18,6 +20,20 @@ const names = (page) => page.locator(".row .name").allTextContents();
 const poll = (read) => expect.poll(read, { timeout: 30_000 });
 const radio = (page, name) => page.getByRole("radio", { name, exact: true });
 const unzipped = async (page, name = "Download all as a zip") => unzipSync((await downloaded(page, name)).bytes);
+
+async function shownCode(page) {
+  await radio(page, "Code").check();
+  return page.locator("pre").textContent();
+}
+
+/** The file that the code makes of `input`, in Node. */
+function runCode(code, input) {
+  const program = `import fs from "node:fs";
+    const files = [fs.readFileSync(0)];
+    console.log = async (file) => process.stdout.write(await file.bytes());
+    ${code}`;
+  return execFileSync("node", ["--input-type=module", "-e", program], { input });
+}
 
 describe.skipIf(!chromiumPath)("the built demo", () => {
   const { open, scratch } = useDemo();
@@ -48,7 +64,7 @@ describe.skipIf(!chromiumPath)("the built demo", () => {
     expect(await page.getByRole("list", { name: "Tags" }).textContent()).toContain("landscape");
 
     await cut.click();
-    await poll(() => page.locator(".failure p").textContent()).toMatch(/cut short/);
+    await poll(() => page.locator(".failure p").textContent()).toBe("This JPEG is cut short.");
     expect(await cut.textContent()).toMatch(/cut short/);
     expect(await button(page, "Download").isDisabled()).toBe(true);
   });
@@ -74,14 +90,9 @@ describe.skipIf(!chromiumPath)("the built demo", () => {
     expect(await sharp(bytes).metadata()).toMatchObject({ format: "jpeg", width: 600, height: 600 });
     expect(bytes.equals((await unzipped(page))["photo.jpg"])).toBe(true);
 
-    await radio(page, "Code").check();
-    const code = await page.locator("pre").textContent();
+    const code = await shownCode(page);
     expect(code).toContain(".sepia(0.5)");
-    const program = `import fs from "node:fs";
-      const files = [fs.readFileSync(0)];
-      console.log = async (file) => process.stdout.write(await file.bytes());
-      ${code}`;
-    expect(execFileSync("node", ["--input-type=module", "-e", program], { input: jpeg }).equals(bytes)).toBe(true);
+    expect(runCode(code, jpeg).equals(bytes)).toBe(true);
   });
 
   test("takes a picked folder, and zips it with no two names alike", async () => {
@@ -223,6 +234,35 @@ describe.skipIf(!chromiumPath)("the built demo", () => {
     await drag(xAt(0.5), xAt(0.5) + 90);
     await poll(async () => Math.round((await page.getByAltText("After").boundingBox()).x - x)).toBe(90);
     expect(await page.getByAltText("Before").boundingBox()).toEqual(await page.getByAltText("After").boundingBox());
+  });
+
+  test("fetches a codec's library only when a file needs it, and then has it offline", async () => {
+    const { page, server, requests } = await open();
+    const libraries = () => [...new Set(requests.join().match(/(?<=assets\/)(libheif|(avif|jxl)_(enc|dec))/g))];
+    await poll(() => page.evaluate(() => navigator.serviceWorker.controller?.state)).toBe("activated");
+    await choose(page, { "photo.jpg": small });
+    await settled(page, "1 done");
+    expect(libraries()).toEqual([]);
+
+    await button(page, "Clear").click();
+    await choose(page, { "IMG_1.HEIC": heic });
+    await settled(page, "1 done");
+    expect(libraries()).toEqual(["libheif"]);
+    expect(await page.locator(".details .title p").textContent()).toMatch(/^128 × 96 HEIC → 128 × 96 WebP/);
+    expect(await page.getByAltText("Before").evaluate((image) => image.naturalWidth)).toBe(128);
+
+    await radio(page, "AVIF").check();
+    await page.locator(".badge.right", { hasText: "AVIF" }).waitFor();
+    const { name, bytes } = await downloaded(page, "Download");
+    expect(name).toBe("IMG_1.avif");
+    expect(await sharp(bytes).metadata()).toMatchObject({ compression: "av1", width: 128, height: 96 });
+    await settled(page, "1 done");
+    expect(runCode(await shownCode(page), heic).equals(bytes)).toBe(true);
+
+    server.close();
+    await page.reload();
+    await choose(page, { "IMG_1.HEIC": heic });
+    await settled(page, "1 done");
   });
 
   test("opens and works with its server gone", async () => {

@@ -1,5 +1,5 @@
 // The cost of a workflow step on each storage, in a short run and in one ten times as long.
-//   node bench/flow.js [memory] [directory] [indexeddb]
+//   node bench/flow.js [memory] [directory] [indexeddb] [redis]
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -7,6 +7,8 @@ import { chromium } from "playwright";
 import { createServer } from "vite";
 import { createEngine, memoryStorage } from "../dist/flow.js";
 import { directoryStorage } from "../dist/flow-directory.js";
+import { redisStorage } from "../dist/flow-redis.js";
+import { startRedis } from "../test/support/redis.js";
 
 /** Runs in the page too, so it uses nothing from outside itself. */
 async function measure(createEngine, storage, rounds) {
@@ -58,10 +60,16 @@ async function inChromium(profile) {
   }
 }
 
+async function onRedis() {
+  const redis = await startRedis();
+  return measure(createEngine, { ...redisStorage(redis.url), blobs: memoryStorage().blobs }, 1).finally(redis.close);
+}
+
 const storages = {
   memory: () => measure(createEngine, memoryStorage(), 5),
   directory: () => inFolder((folder) => measure(createEngine, directoryStorage(folder), 1)),
   indexeddb: () => inFolder(inChromium),
+  redis: onRedis,
 };
 
 const rows = [];

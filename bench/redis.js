@@ -1,6 +1,6 @@
 // What a second worker process adds, and how many steps a second one Redis carries. It starts redis-server itself.
 //   node bench/redis.js [workers] [steps] [folders of camera photos]
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
@@ -14,7 +14,7 @@ import { judged, Report, size, time, times } from "./support/report.js";
 
 const LEAST_GAIN = 1.7;
 const PHOTOS_A_ROUND = 64;
-const ROUNDS = 5;
+const ROUNDS = 3;
 const STEPS = 10_000;
 /** Runs that are launched and have not settled. */
 const WINDOW = 256;
@@ -23,12 +23,21 @@ const local = (file) => path.join(import.meta.dirname, file);
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const count = (value) => Math.round(value).toLocaleString("en");
 
+/** The cores that this process may use, where `taskset` can keep a process to one of them. */
+function findCores() {
+  const { stdout } = spawnSync("taskset", ["-p", String(process.pid)], { encoding: "utf8" });
+  const mask = BigInt(`0x${stdout?.match(/: ([\da-f]+)$/m)?.[1] ?? 0}`);
+  return [...mask.toString(2)].reverse().flatMap((bit, core) => (bit === "1" ? core : []));
+}
+
 /** Worker processes with one image thread each, and an engine that only launches. */
-async function startFleet(redis, processes) {
+async function startFleet(redis, processes, cores) {
   const [prefix, blobs] = [`fleet-${processes}`, path.join(redis.dir, "blobs")];
   const flags = ["--participants", local("support/flow-participants.js"), "--blobs", blobs, "--prefix", prefix];
   const args = [local("../dist/cli.js"), "flow", "worker", redis.url, ...flags, "--workers", "1"];
-  const workers = Array.from({ length: processes }, () => spawn(process.execPath, args));
+  const workers = Array.from({ length: processes }, (_, i) =>
+    cores ? spawn("taskset", ["-c", cores[i], process.execPath, ...args]) : spawn(process.execPath, args),
+  );
   process.on("exit", () => workers.map((worker) => worker.kill("SIGKILL")));
   await Promise.all(workers.map(({ stderr }) => once(stderr, "data")));
   for (const { stderr } of workers) stderr.pipe(process.stderr);
@@ -52,9 +61,9 @@ async function startFleet(redis, processes) {
   };
 }
 
-async function withFleets(settings, sizes, work) {
+async function withFleets({ sizes, cores, ...settings }, work) {
   const redis = await startRedis(settings);
-  const fleets = await Promise.all(sizes.map((processes) => startFleet(redis, processes)));
+  const fleets = await Promise.all(sizes.map((processes) => startFleet(redis, processes, cores)));
   try {
     return await work(redis, ...fleets);
   } finally {
@@ -71,13 +80,17 @@ async function workers(report, pictures) {
     const rates = [[], []];
     // The fleets take turns, and the first round warms them up.
     for (let round = 0; round <= ROUNDS; round++) {
-      for (const [i, fleet] of fleets.entries()) rates[i].push(batch.length / (await fleet.run(["web", {}, []], batch)));
+      for (const [i, fleet] of fleets.entries())
+        rates[i].push(batch.length / (await fleet.run(["web", {}, []], batch)));
     }
     const [one, two] = rates.map((rate) => median(rate.slice(1)));
     return [one.toFixed(1), two.toFixed(1), judged(times(two / one), two / one >= LEAST_GAIN)];
   }
   report.table(["photos a second", "one process", "two", `gain (${LEAST_GAIN}x)`]);
-  await report.row("to a 1,600 px JPEG", () => withFleets({}, [1, 2], measure));
+  // A lone process that is free to roam does its reading and writing on a second core, as two on two cores cannot.
+  const cores = findCores();
+  if (cores.length >= 2) await report.row("each kept to one core", () => withFleets({ sizes: [1, 2], cores }, measure));
+  await report.row("each free to use any core", () => withFleets({ sizes: [1, 2] }, measure));
 }
 
 async function usage(redis) {
@@ -102,7 +115,8 @@ async function steps(report) {
   report.table(["steps that do nothing", "a second, here", "Redis's CPU a step", "a second, at most", "memory a run"]);
   for (const appendfsync of ["everysec", "always"]) {
     for (const length of [1, 10]) {
-      const measure = () => withFleets({ appendfsync }, [2], (redis, fleet) => measureSteps(length, redis, fleet));
+      const measure = () =>
+        withFleets({ sizes: [2], appendfsync }, (redis, fleet) => measureSteps(length, redis, fleet));
       await report.row(`${length} a run, appendfsync ${appendfsync}`, measure);
     }
   }

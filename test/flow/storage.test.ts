@@ -6,6 +6,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { memoryStorage } from "../../src/flow/index.ts";
 import { storageContract } from "../../src/flow/storage/contract.ts";
 import { directoryStorage } from "../../src/flow/storage/directory/index.ts";
+import { collect } from "../support/async.ts";
 import { node, play, scratchFolder, testEngine } from "./support.ts";
 
 const onceEach = (make) => {
@@ -68,6 +69,18 @@ describe("directory", () => {
     await expect(engine.blobs.get({ __blob__: `../runs/${path.basename(file)}` })).rejects.toThrow(
       "A blob's id must be",
     );
+  });
+
+  test("a list of blobs passes over other files, and removes the drafts of writers that died", async () => {
+    const folder = scratchFolder();
+    const { blobs } = directoryStorage(folder);
+    const [stale, fresh] = ["stale", "fresh"].map((id) => `${id}.${crypto.randomUUID()}.new`);
+    for (const name of ["blob", "README", "notes.new", stale, fresh]) {
+      fs.writeFileSync(path.join(folder, "blobs", name), "");
+      if (name !== fresh) fs.utimesSync(path.join(folder, "blobs", name), 1, 1);
+    }
+    expect(await collect(blobs.list())).toEqual([{ id: "blob", storedAt: 1000 }]);
+    expect(fs.readdirSync(path.join(folder, "blobs")).sort()).toEqual(["README", "blob", fresh, "notes.new"]);
   });
 
   test("a run stored in format 1 is read and finished", async () => {

@@ -35,7 +35,9 @@ export class Blobs {
   async get(reference: BlobReference): Promise<File> {
     const blob = await this.#store.read(idOf(reference));
     if (!blob) throw new StaleError("missing", `The blob ${quote(reference.__blob__)} is not in this engine's blobs.`);
-    return new File([blob], reference.name ?? "", { type: reference.type });
+    const file = new File([blob], reference.name ?? "", { type: reference.type });
+    // A store's blob may have a quicker way to its bytes.
+    return Object.assign(file, { arrayBuffer: () => blob.arrayBuffer() });
   }
 
   async delete(reference: BlobReference): Promise<void> {

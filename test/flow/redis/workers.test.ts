@@ -79,12 +79,12 @@ describe.skipIf(!hasRedis)("workers on Redis", () => {
       .register("other", others.consume, { concurrency: 3 });
     const image = await worker.blobs.put(new Blob(["never decoded"]));
     const waiting = (name) => redis.command("LLEN", `${prefix}:queue:name-${name}:wait`);
-    for (const [name, taken] of Object.entries({ a: 4, b: 1, other: 3 })) {
+    for (const [name, taken] of Object.entries({ a: 8, b: 1, other: 3 })) {
       await worker.launch(fanOut(20, node(name)), { image });
       await eventually(async () => expect(await waiting(name)).toBe(20 - taken));
     }
     await sleep(300);
-    expect([images.calls.length, others.calls.length]).toEqual([5, 3]);
+    expect([images.calls.length, others.calls.length]).toEqual([9, 3]);
   });
 
   test.each([

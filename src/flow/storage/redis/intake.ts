@@ -3,8 +3,8 @@ import { type Job, WaitingError, Worker } from "bullmq";
 import type { Pointer } from "./jobs.ts";
 import type { Parts } from "./outbox.ts";
 
-/** Each of the pool's workers has an image, and its next is being fetched. */
-const CALLS_A_LANE = 2;
+/** Each of the pool's workers has an image and its next, while one more is fetched and the last is stored. */
+const CALLS_A_LANE = 4;
 const RETRY_DELAY = 1000;
 
 export interface Service {

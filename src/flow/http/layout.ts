@@ -15,8 +15,9 @@ const MOST_PICTURES = 12;
 export const shortened = (text: string, most: number) => (text.length > most ? `${text.slice(0, most)}…` : text);
 export const runPath = ({ base }: Site, id: string) => `${base}/runs/${encodeURIComponent(id)}`;
 export const taskPath = ({ base }: Site, id: string) => `${base}/tasks/${encodeURIComponent(id)}`;
+/** Ids that are paths differ at the end, so that is kept. */
 export const runLink = (site: Site, id: string) =>
-  html`<a class="id" href="${runPath(site, id)}">${shortened(id, 48)}</a>`;
+  html`<a class="id" href="${runPath(site, id)}">${id.length > 48 ? `${id.slice(0, 16)}…${id.slice(-31)}` : id}</a>`;
 export const badge = (state: string) => html`<span class="badge ${state}">${state}</span>`;
 
 interface PageDetails {
@@ -108,18 +109,22 @@ function* picturesIn(value: Json, name: string): Generator<[string, BlobReferenc
   } else for (const [key, inner] of Object.entries(value)) yield* picturesIn(inner, name ? `${name}.${key}` : key);
 }
 
-export function pictures(site: Site, fields: JsonObject, most = MOST_PICTURES) {
-  const figures: Html[] = [];
-  for (const [name, reference] of picturesIn(fields, "")) {
-    const path = blobPath(site, reference);
-    figures.push(html`<figure>
-      <a href="${path}"><img src="${path}" alt="${name}" loading="lazy"></a>
+function gallery(site: Site, found: [string, BlobReference][]) {
+  const figures = found.map(
+    ([name, reference]) => html`<figure>
+      <a href="${blobPath(site, reference)}"><img src="${blobPath(site, reference)}" alt="${name}" loading="lazy"></a>
       <figcaption><b>${name}</b> <small>${describeBlob(reference)}</small></figcaption>
-    </figure>`);
-    if (figures.length === most) break;
-  }
+    </figure>`,
+  );
   return figures.length > 0 && html`<div class="pictures">${figures}</div>`;
 }
+
+export const pictures = (site: Site, fields: JsonObject) =>
+  gallery(site, [...picturesIn(fields, "")].slice(0, MOST_PICTURES));
+
+/** For a page of many tasks, whose originals would be a long download. */
+export const smallestPicture = (site: Site, fields: JsonObject) =>
+  gallery(site, [...picturesIn(fields, "")].sort(([, a], [, b]) => a.size - b.size).slice(0, 1));
 
 export function errorCard(site: Site, { id, run, place, name, code, message, stack, at }: RunError): Html {
   return html`<form class="card problem" method="post" action="${site.base}/errors/${encodeURIComponent(id)}/replay">

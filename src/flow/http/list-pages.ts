@@ -2,7 +2,7 @@ import { html } from "hono/html";
 import type { ListQuery } from "../engine/engine.ts";
 import type { RunError, Task, Timer } from "../engine/views.ts";
 import { type RunSummary, STATUSES } from "../storage/storage.ts";
-import { badge, errorCard, type Html, page, pictures, runLink, table, taskPath, time } from "./layout.ts";
+import { badge, errorCard, type Html, page, runLink, smallestPicture, table, taskPath, time } from "./layout.ts";
 import type { Site } from "./site.ts";
 
 const count = (number: number, noun: string) => (number > 0 ? `${number} ${noun}${number > 1 ? "s" : ""}` : "");
@@ -19,7 +19,7 @@ export function runsPage(
   );
   const rows = runs.map((run) => [
     runLink(site, run.id),
-    run.name,
+    html`<div class="name">${run.name}</div>`,
     badge(run.status),
     [count(run.errors, "error"), count(run.tasks, "task"), count(run.timers, "timer")].filter(Boolean).join(", "),
     time(run.launchedAt),
@@ -36,7 +36,7 @@ export function runsPage(
 export function tasksPage(site: Site, tasks: Task[], limit: number): Html {
   const cards = tasks.map(
     (task) => html`<article class="card">
-      ${pictures(site, task.fields, 1)}
+      ${smallestPicture(site, task.fields)}
       <div class="row">
         <div><b>${task.participant}</b><br><small>${time(task.at)}</small></div>
         <a class="button primary" href="${taskPath(site, task.id)}">Answer</a>

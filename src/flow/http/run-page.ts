@@ -36,8 +36,8 @@ function drawTrees({ trees, nodes, marks }: RunView): Html[] {
     const drawn = children.slice(0, Math.max(room, 0));
     room -= drawn.length;
     return html`<li>
-      <div class="node ${state}" title="Node ${place}" data-place="${place}">
-        <b>${name}</b>${details}<span class="state">${states.length > 1 && `${states.length} × `}${state}</span>
+      <div class="node ${state}">
+        <span class="place">${place}</span><b>${name}</b>${details}<span class="state">${states.length > 1 && `${states.length} × `}${state}</span>
       </div>
       ${
         children.length > 0 &&
@@ -91,12 +91,14 @@ export function runPage(site: Site, run: RunView): Html {
       ${errors.slice(0, MOST_ROWS).map((error) => errorCard(site, error))}
       ${taskCards}
       <div class="columns">
-        <section class="card scrolls">${drawTrees(run)}</section>
+        <div>
+          <section class="card scrolls">${drawTrees(run)}</section>
+          ${shown && panel("Pictures", shown)}
+        </div>
         <div>
           ${panel("Fields", valueList(site, run.fields))}
           ${timerLines.length > 0 && panel("Timers", timerLines)}
           ${answerLines.length > 0 && panel("Answers", answerLines)}
-          ${shown && panel("Pictures", shown)}
         </div>
       </div>`,
   );

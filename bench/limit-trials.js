@@ -110,13 +110,16 @@ const FLOODS = {
   ),
 };
 
+/** A strip, and the weights for a side, are each one piece of work. A held row takes 80 bytes at the least. */
+const extreme = (make, mb, stages) => ({ ...taken(make, 10_000, mb, stages), deaf: 2000 });
+
 const SHAPES = {
   "1 x 60,000": taken(() => png({ height: 60_000 }), 1000, 64, ["compress"]),
   "60,000 x 1": taken(() => png({ width: 60_000 }), 1000, 64, ["compress"]),
-  "1 x 20 million": taken(() => png({ height: 2e7 }), 10_000, 100),
-  "2 million x 16": taken(() => png({ width: 2e6, height: 16 }), 1000, 300),
-  "enlarged to 1 x 10 million": taken(png, 10_000, 300, enlarged(1, 1e7)),
-  "enlarged to 10 million x 1": taken(png, 2000, 600, enlarged(1e7, 1)),
+  "1 x 20 million": extreme(() => png({ height: 2e7 }), 100),
+  "2 million x 16": extreme(() => png({ width: 2e6, height: 16 }), 300),
+  "enlarged to 1 x 10 million": extreme(png, 1100, enlarged(1, 1e7)),
+  "enlarged to 10 million x 1": extreme(png, 600, enlarged(1e7, 1)),
   "300 GIF frames of 1 x 65535": taken(() => gif({ blocks: repeat(300, gifFrame(1, 65535)) }), 10_000, 100, THUMBNAIL, {
     partial: true,
   }),

@@ -5,7 +5,7 @@ import { gif, gifFrame, heif, jpeg, png, repeat } from "../bench/hostile-files.j
 import { createPool, inspect, pipeline } from "../src/index.ts";
 import { avif } from "../src/plugins/avif.ts";
 import { pixelAt, render, run } from "./support/inline.ts";
-import { difference, fromRgba, paint, photo, toRgba } from "./support/pictures.ts";
+import { difference, fromRgba, paint, photo, random, toRgba } from "./support/pictures.ts";
 
 const COLOR = [200, 120, 40, 255];
 const flat = (width, height) => paint(width, height, () => COLOR);
@@ -36,6 +36,14 @@ describe("a limit admits its own value, and refuses one more", async () => {
     const refusal = { code: "too-large", message: expect.stringContaining(`limits.${name}`) };
     await expect(run(steps, file, { limits: { [name]: value - 1 } })).rejects.toMatchObject(refusal);
   });
+});
+
+test("the file that is being written counts against the memory limit", async () => {
+  const next = random(1);
+  const noise = paint(1000, 1000, () => [next() * 255, next() * 255, next() * 255]);
+  const [steps, limits] = [pipeline().compress({ format: "png" }), { memory: 5 * 2 ** 20 }];
+  await run(steps, flat(1000, 1000), { limits });
+  await expect(run(steps, noise, { limits })).rejects.toThrow("limits.memory");
 });
 
 describe.each([

@@ -1,7 +1,8 @@
 export const dataView = (bytes: ArrayBufferView): DataView =>
   new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 
-export const ascii = (text: string): Uint8Array<ArrayBuffer> => Uint8Array.from(text, (letter) => letter.charCodeAt(0));
+export const ascii = (text: string): Uint8Array<ArrayBuffer> =>
+  new Uint8Array(text.length).map((_, i) => text.charCodeAt(i));
 
 /** Whether a signature, written with one character a byte, stands at `offset`. */
 export function hasText(bytes: Uint8Array, offset: number, text: string): boolean {

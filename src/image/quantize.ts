@@ -2,6 +2,8 @@ import type { Picture } from "./picture.ts";
 
 /** A round of refining costs about as much as this many pixels. */
 const ROUND_WORK = 250_000;
+/** Dithering a pixel costs this many. */
+const DITHER_WORK = 4;
 
 /** A still RGBA picture with at most so many colours, dithered. It is held whole, and pushed after its last strip. */
 export function quantize(source: Picture, colors: number, effort: number): Picture {
@@ -12,6 +14,7 @@ export function quantize(source: Picture, colors: number, effort: number): Pictu
   const stripAt = output.frameBuffer();
   const quantizer = kernels.createQuantizer(width, height);
 
+  output.listen(([{ rows }]) => workspace.worked(width * rows * DITHER_WORK));
   source.listen(async (strip) => {
     const [{ pointer, stride, top, rows }] = strip;
     const [held] = stripAt(top);

@@ -84,6 +84,12 @@ export class Arena {
     return pointer;
   }
 
+  /** A copy of part of a file that is being written. It counts twice, since the parts are joined in another copy. */
+  takeOut(pointer: number, length: number): Uint8Array<ArrayBuffer> {
+    this.charge(2 * length);
+    return this.bytes(pointer, length).slice();
+  }
+
   /** A view that lasts until the next allocation, or `await`. */
   bytes(pointer: number, length: number): Uint8Array<ArrayBuffer> {
     return new Uint8Array(this.#buffer, pointer, length);

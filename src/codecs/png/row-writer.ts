@@ -67,7 +67,7 @@ export class RowWriter {
   #append(pointer: number, length: number): void {
     if (this.#chunk.length >= CHUNK_BYTES) this.#endChunk();
     const chunk = this.#chunk;
-    chunk.parts.push(this.#workspace.arena.bytes(pointer, length).slice());
+    chunk.parts.push(this.#workspace.arena.takeOut(pointer, length));
     chunk.length += length;
     chunk.crc = this.#updateCrc(chunk.crc, pointer, length);
   }

@@ -30,7 +30,7 @@ export function* readChunks(bytes: Uint8Array): Generator<Chunk> {
 export type Parts = readonly ArrayLike<number>[];
 
 export const littleEndian = (value: number, bytes: number): number[] =>
-  Array.from({ length: bytes }, (_, i) => (value >>> (8 * i)) & 255);
+  [value & 255, (value >> 8) & 255, (value >> 16) & 255, value >>> 24].slice(0, bytes);
 
 export const read24 = (bytes: Uint8Array, at: number): number =>
   bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16);

@@ -118,6 +118,6 @@ export class Scans {
   }
 
   #outputUpTo(end: number): Uint8Array {
-    return this.#workspace.arena.bytes(this.#output, end - this.#output).slice();
+    return this.#workspace.arena.takeOut(this.#output, end - this.#output);
   }
 }

@@ -148,6 +148,6 @@ export class Stream {
 
   #drain(): void {
     const { arena, kernels } = this.workspace;
-    this.#parts.push(arena.bytes(this.#output, kernels.drainLosslessWriter(this.#writer)).slice());
+    this.#parts.push(arena.takeOut(this.#output, kernels.drainLosslessWriter(this.#writer)));
   }
 }

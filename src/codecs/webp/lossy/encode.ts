@@ -62,6 +62,7 @@ export function encodeLossy(
       const isDone = kernels.vp8EncodeRow(encoder, chunk.end, chunk.start + chunkBytes);
       chunk.end = kernels.vp8HeldEnd(encoder);
       if (isDone) return workspace.worked(shape.width * STRIP_ROWS);
+      await workspace.worked(chunkBytes);
       await nextChunk();
     }
   }

@@ -17,7 +17,7 @@ export class PartitionWriter {
     const bytes = arena.bytes(kernels.vp8Drained(this.pointer), kernels.vp8Drain(this.pointer));
     if (bytes[0]) this.#carry();
     bytes[0] = 0;
-    if (bytes.length > 1) this.#parts.push(bytes.slice(1));
+    if (bytes.length > 1) this.#parts.push(arena.takeOut(bytes.byteOffset + 1, bytes.length - 1));
   }
 
   finish(): Uint8Array[] {

@@ -65,7 +65,18 @@ const breakLines = {
   },
 };
 
+/** Each file that an import waits for adds to a cold start, so the parts that entries share are kept whole. */
+const SHARED_PARTS = [
+  { name: "base", test: /src[\\/](errors|scheduler)[\\/]/ },
+  { name: "engine", test: /src[\\/]worker[\\/](engine|describe)\.ts/ },
+];
+
 function bundle({ outDir, lib, external = [], alias = [] }) {
+  const output = {
+    // One wider character would have a whole script decoded the slow way, and kept at two bytes a character.
+    minify: !profile && { codegen: { asciiOnly: true } },
+    ...(lib.formats.includes("es") && { codeSplitting: { groups: SHARED_PARTS } }),
+  };
   return build({
     configFile: false,
     logLevel: "warn",
@@ -77,7 +88,7 @@ function bundle({ outDir, lib, external = [], alias = [] }) {
       target: "es2022",
       emptyOutDir: false,
       // All files lie in one folder, so that "./kernels.wasm" means the same from each.
-      rolldownOptions: { external, makeAbsoluteExternalsRelative: false, output: { minify: !profile } },
+      rolldownOptions: { external, makeAbsoluteExternalsRelative: false, output },
       minify: !profile,
     },
   });

@@ -89,7 +89,8 @@ export class WorkerPool implements Pool {
   constructor(settings?: PoolOptions) {
     this.#options = checkOptions(settings, "createPool");
     const script = hasWorkers ? workerScript : undefined;
-    const { createWorker = script ? () => startWorker(script) : undefined, memory = DEFAULT_MEMORY } = this.#options;
+    const startOwn = script ? () => startWorker(script, { selfContained: true }) : undefined;
+    const { createWorker = startOwn, memory = DEFAULT_MEMORY } = this.#options;
     const workers = createWorker ? (this.#options.workers ?? countCores()) : 0;
     this.#createWorker = workers > 0 ? createWorker : undefined;
     this.lanes = Math.max(workers, 1);

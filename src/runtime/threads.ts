@@ -22,9 +22,19 @@ export const hasWorkers = !isEdge && (server !== undefined || typeof Worker === 
 
 const scriptUrls = new Map<string, string>();
 
-export function startWorker(script: string): AnyWorker {
-  // With no `execArgv`, a worker would take on the process's loaders and `--input-type`.
-  if (server) return new (server.getBuiltinModule("node:worker_threads").Worker)(script, { eval: true, execArgv: [] });
+/** Node parses the source that it is given twice, and a script that comes as data once. That one cannot `import()`. */
+const RUN_DATA = `process.getBuiltinModule("node:vm")
+  .runInThisContext(process.getBuiltinModule("node:worker_threads").workerData, "pixmill-worker")`;
+
+/** A script that is `selfContained` imports nothing and prints nothing, and so can start sooner. */
+export function startWorker(script: string, { selfContained = false } = {}): AnyWorker {
+  if (server) {
+    const { Worker } = server.getBuiltinModule("node:worker_threads");
+    // With no `execArgv`, a worker would take on the process's loaders and `--input-type`.
+    const settings = { eval: true, execArgv: [] };
+    if (!selfContained) return new Worker(script, settings);
+    return new Worker(RUN_DATA, { ...settings, workerData: script, stdout: true, stderr: true });
+  }
   const url = scriptUrls.get(script) ?? URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
   scriptUrls.set(script, url);
   return new Worker(url, { type: "module", name: "pixmill" });

@@ -1,7 +1,8 @@
 // The main command: inputs, through a pipeline, to a destination.
 import path from "node:path";
-import { createPool, mapConcurrent, type Pipeline, type Result } from "../index.ts";
+import { createPool, mapConcurrent, type Pipeline, type Pool, type Result } from "../index.ts";
 import { countCores } from "../runtime/environment.ts";
+import { codecsFor } from "./codecs.ts";
 import { type Destination, namesFile, nowhere, oneFile, standardOutput } from "./destination.ts";
 import type { Flags } from "./flags.ts";
 import { type Input, Inputs } from "./inputs.ts";
@@ -11,7 +12,7 @@ import { open } from "./reading.ts";
 import { refuse } from "./refuse.ts";
 import { failureOf, type Report } from "./report.ts";
 import { Reporter } from "./reporter.ts";
-import { pipelineFor } from "./stages.ts";
+import { formatsOf, pipelineFor } from "./stages.ts";
 import { emit, remark } from "./terminal.ts";
 import { formatCalled } from "./values.ts";
 
@@ -23,14 +24,14 @@ interface Job {
   readonly chain: Pipeline;
   readonly inputs: Inputs;
   readonly destination: Destination;
+  readonly pool: Pool;
   readonly workers: number;
   readonly partial: boolean | undefined;
 }
 
 /** Images are worked on together, but saved in order, so that which gets a name never depends on timing. */
 async function* reportsOf(job: Job, listing: AsyncIterable<Input>): AsyncGenerator<Report> {
-  const { chain, inputs, destination, workers, partial } = job;
-  const pool = createPool({ workers });
+  const { chain, inputs, destination, pool, workers, partial } = job;
   const save = async (input: Input, result: Result): Promise<Report> => {
     const stages = result.stages.map(({ name, ms }) => ({ name, ms }));
     return { input: input.path, status: "done", ...(await destination.save(input, result, inputs)), stages };
@@ -67,7 +68,7 @@ function withFormatOf(file: string, flags: Flags): Flags {
 
 function destinationFor(out: string, chain: Pipeline, flags: Flags): Destination {
   if (out === "") refuse('--out is empty. Give it a folder, an image\'s name or "-".');
-  if (out !== "-") return namesFile(out) ? oneFile(out) : new OutputFolder(out, JSON.stringify(chain), flags);
+  if (out !== "-") return namesFile(out) ? oneFile(out) : new OutputFolder(out, chain, flags);
   if (process.stdout.isTTY) refuse("An image cannot be shown on a terminal. Redirect it, or give --out a name.");
   if (flags.json || flags.verbose)
     refuse("Standard output cannot take both the image and a report. Give --out a name.");
@@ -87,10 +88,12 @@ export async function convert(args: string[], given: Flags): Promise<void> {
   if (several && encodes && !folder) refuse(`--out ${out} takes one image, and there are several. Give it a folder.`);
   // One image is done sooner on this thread than a worker can start.
   const workers = flags.workers ?? (several ? countCores() : 0);
+  const pool = createPool({ workers, codecs: await codecsFor(formatsOf(chain)) });
 
   const reporter = new Reporter(flags);
   const summarize = () => reporter.summarize(folder && out);
-  for (const signal of ["SIGINT", "SIGTERM"]) {
+  // With no worker, a codec's library can hold this thread for seconds, and a handler would have to wait for it.
+  for (const signal of workers > 0 ? ["SIGINT", "SIGTERM"] : []) {
     // Files are written synchronously, so none is half done here. Dying of the signal stops a shell's loop too.
     process.once(signal, () => {
       summarize();
@@ -101,7 +104,8 @@ export async function convert(args: string[], given: Flags): Promise<void> {
   if (several) void reporter.showProgress(inputs.list());
   try {
     const listing = inputs.list(() => reporter.counts.ignored++);
-    for await (const report of reportsOf({ chain, inputs, destination, workers, partial: flags.partial }, listing)) {
+    const job = { chain, inputs, destination, pool, workers, partial: flags.partial };
+    for await (const report of reportsOf(job, listing)) {
       await reporter.add(report);
       if (report.status !== "failed") continue;
       process.exitCode = 1;

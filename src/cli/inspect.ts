@@ -1,5 +1,6 @@
 // `pixmill inspect`: what each image's header says.
-import { type Description, inspect, mapConcurrent } from "../index.ts";
+import { createPool, type Description, inspect, mapConcurrent, type Pool } from "../index.ts";
+import { codecsFor } from "./codecs.ts";
 import type { Flags } from "./flags.ts";
 import { type Input, Inputs } from "./inputs.ts";
 import { open } from "./reading.ts";
@@ -23,17 +24,19 @@ function describe({ format, width, height, size, alpha, frames, profile, exif }:
   return facts.filter(Boolean).join(", ");
 }
 
-async function read(input: Input) {
+async function read(input: Input, pool: Pool) {
   try {
-    return { input: input.path, status: "done" as const, ...(await inspect(open(input))) };
+    return { input: input.path, status: "done" as const, ...(await inspect(open(input), { pool })) };
   } catch (error) {
     return failureOf(input.path, error);
   }
 }
 
 export async function inspectAll(args: string[], { json }: Flags): Promise<void> {
+  const pool = createPool({ codecs: await codecsFor() });
+  const reports = mapConcurrent(new Inputs(args).list(), (input) => read(input, pool), { concurrency: 4 });
   let isEmpty = true;
-  for await (const report of mapConcurrent(new Inputs(args).list(), read, { concurrency: 4 })) {
+  for await (const report of reports) {
     isEmpty = false;
     if (json) await print(JSON.stringify(report));
     if (report.status === "failed") {

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { version } from "../../package.json";
 import { withLock } from "../flow/storage/directory/lock.ts";
-import type { Result } from "../index.ts";
+import type { Pipeline, Result } from "../index.ts";
 import { withExtension } from "../pipeline/files.ts";
 import { type Destination, refuseInput } from "./destination.ts";
 import type { Flags } from "./flags.ts";
@@ -13,6 +13,7 @@ import { digest, Ledger } from "./ledger.ts";
 import { realPath, statOf, writeWhole } from "./paths.ts";
 import { refuse } from "./refuse.ts";
 import { type Findings, findingsOf, outputOf, type Rendition, renditionsOf } from "./report.ts";
+import { formatsOf } from "./stages.ts";
 
 /** The number is the version of what is stored. */
 const STATE = path.join(".pixmill", "1");
@@ -65,14 +66,14 @@ export class OutputFolder implements Destination, Exclusion {
   /** Runs in different formats write different files, so each has receipts of its own. */
   readonly #formats: string;
 
-  constructor(folder: string, pipelineText: string, flags: Flags) {
+  constructor(folder: string, chain: Pipeline, flags: Flags) {
     if (statOf(folder)?.isDirectory() === false) refuse(`${folder} is a file. Give --out a folder or an image's name.`);
     this.root = realPath(folder);
     this.#shown = folder;
     this.#flags = flags;
     this.#ledger = new Ledger(this.#pathOf(STATE));
-    this.#settings = digest(`${version} ${flags.partial} ${pipelineText}`);
-    this.#formats = String(pipelineText.match(/"format":"\w+"/g));
+    this.#settings = digest(`${version} ${flags.partial} ${JSON.stringify(chain)}`);
+    this.#formats = formatsOf(chain).join();
   }
 
   wrote(file: string): boolean {

@@ -20,6 +20,9 @@ const stagesFor = (flags: Flags, names: readonly (keyof Flags)[]) =>
 
 const namesOf = (stages: StageJSON[]) => readEntries(stages).map(({ name }) => name);
 
+/** Those that a pipeline names for its outputs, in variants too. */
+export const formatsOf = (chain: Pipeline): string[] => JSON.stringify(chain).match(/(?<="format":")\w+/g) ?? [];
+
 async function readSaved(file: string): Promise<StageJSON[]> {
   try {
     const bytes = await fs.readFile(file);

@@ -1,6 +1,7 @@
 // The main command: inputs, through a pipeline, to a destination.
 import path from "node:path";
-import { createPool, mapConcurrent, type Pipeline, type Pool, type Result } from "../index.ts";
+import { createPool, mapConcurrent, type Pipeline, type Result, type RunOptions } from "../index.ts";
+import { checkLimits } from "../pipeline/settings.ts";
 import { countCores } from "../runtime/environment.ts";
 import { codecsFor } from "./codecs.ts";
 import { type Destination, namesFile, nowhere, oneFile, standardOutput } from "./destination.ts";
@@ -24,14 +25,13 @@ interface Job {
   readonly chain: Pipeline;
   readonly inputs: Inputs;
   readonly destination: Destination;
-  readonly pool: Pool;
   readonly workers: number;
-  readonly partial: boolean | undefined;
+  readonly options: RunOptions;
 }
 
 /** Images are worked on together, but saved in order, so that which gets a name never depends on timing. */
 async function* reportsOf(job: Job, listing: AsyncIterable<Input>): AsyncGenerator<Report> {
-  const { chain, inputs, destination, pool, workers, partial } = job;
+  const { chain, inputs, destination, workers, options } = job;
   const save = async (input: Input, result: Result): Promise<Report> => {
     const stages = result.stages.map(({ name, ms }) => ({ name, ms }));
     return { input: input.path, status: "done", ...(await destination.save(input, result, inputs)), stages };
@@ -39,7 +39,7 @@ async function* reportsOf(job: Job, listing: AsyncIterable<Input>): AsyncGenerat
   const prepare = async (input: Input, signal: AbortSignal): Promise<Result | Report> => {
     const earlier = destination.recall?.(input);
     if (earlier) return { input: input.path, status: "unchanged", ...earlier, stages: [] };
-    return chain.run(open(input), { pool, partial, signal });
+    return chain.run(open(input), { ...options, signal });
   };
   const fail = (input: Input) => (error: unknown) => failureOf(input.path, error);
   const concurrency = 2 * Math.max(workers, 1);
@@ -89,6 +89,7 @@ export async function convert(args: string[], given: Flags): Promise<void> {
   // One image is done sooner on this thread than a worker can start.
   const workers = flags.workers ?? (several ? countCores() : 0);
   const pool = createPool({ workers, codecs: await codecsFor(formatsOf(chain)) });
+  const options = { pool, partial: flags.partial, limits: checkLimits(flags.limit ?? {}, "--limit") };
 
   const reporter = new Reporter(flags);
   const summarize = () => reporter.summarize(folder && out);
@@ -104,8 +105,7 @@ export async function convert(args: string[], given: Flags): Promise<void> {
   if (several) void reporter.showProgress(inputs.list());
   try {
     const listing = inputs.list(() => reporter.counts.ignored++);
-    const job = { chain, inputs, destination, pool, workers, partial: flags.partial };
-    for await (const report of reportsOf(job, listing)) {
+    for await (const report of reportsOf({ chain, inputs, destination, workers, options }, listing)) {
       await reporter.add(report);
       if (report.status !== "failed") continue;
       process.exitCode = 1;

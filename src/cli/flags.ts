@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import type { CompressOptions, Region, ResizeOptions } from "../index.ts";
-import { amount, byteCount, format, numberIn, region, words } from "./values.ts";
+import type { CompressOptions, Limits, Region, ResizeOptions } from "../index.ts";
+import { amount, byteCount, format, limit, numberIn, region, words } from "./values.ts";
 
 export interface Flags extends ResizeOptions, CompressOptions {
   crop?: Region;
@@ -21,6 +21,7 @@ export interface Flags extends ResizeOptions, CompressOptions {
   force?: boolean;
   overwrite?: boolean;
   partial?: boolean;
+  limit?: Partial<Limits>;
   workers?: number;
   json?: boolean;
   verbose?: boolean;
@@ -29,6 +30,8 @@ export interface Flags extends ResizeOptions, CompressOptions {
 
 const pixels = numberIn("px", "1024 or 1024px");
 const count = numberIn("", "a number, such as 4");
+
+export const limitOption = new Option("--limit <name=amount>", "such as memory=2gb or pixels=500m").argParser(limit);
 
 export const addFlags = (command: Command): Command =>
   command
@@ -77,4 +80,5 @@ export const addFlags = (command: Command): Command =>
     .option("-p, --pipeline <file>", "a saved pipeline, to run after the geometry and filters above")
     .option("--print-pipeline", "print the pipeline as JSON, and stop")
     .option("--partial", "take what is there of a damaged file")
+    .addOption(limitOption)
     .option("--workers <count>", "how many images at once (default: one a core)", count);

@@ -1,5 +1,5 @@
 // `pixmill inspect`: what each image's header says.
-import { createPool, type Description, inspect, mapConcurrent, type Pool } from "../index.ts";
+import { createPool, type Description, type InspectOptions, inspect, mapConcurrent } from "../index.ts";
 import { codecsFor } from "./codecs.ts";
 import type { Flags } from "./flags.ts";
 import { type Input, Inputs } from "./inputs.ts";
@@ -8,6 +8,9 @@ import { refuse } from "./refuse.ts";
 import { failureOf } from "./report.ts";
 import { complain, print } from "./terminal.ts";
 import { bytes } from "./wording.ts";
+
+/** Six places give a position to a hand's breadth, and the shortest exposure to two digits. */
+const rounded = (_: string, value: unknown) => (typeof value === "number" ? Number(value.toFixed(6)) : value);
 
 function describe({ format, width, height, size, alpha, frames, profile, exif }: Description): string {
   const { orientation, ...others } = exif;
@@ -19,22 +22,22 @@ function describe({ format, width, height, size, alpha, frames, profile, exif }:
     frames > 1 && `${frames} frames`,
     profile && `profile ${JSON.stringify(profile)}`,
     orientation > 1 && `orientation ${orientation}`,
-    ...metadata.map(([name, value]) => `${name} ${JSON.stringify(value)}`),
+    ...metadata.map(([name, value]) => `${name} ${JSON.stringify(value, rounded)}`),
   ];
   return facts.filter(Boolean).join(", ");
 }
 
-async function read(input: Input, pool: Pool) {
+async function read(input: Input, options: InspectOptions) {
   try {
-    return { input: input.path, status: "done" as const, ...(await inspect(open(input), { pool })) };
+    return { input: input.path, status: "done" as const, ...(await inspect(open(input), options)) };
   } catch (error) {
     return failureOf(input.path, error);
   }
 }
 
-export async function inspectAll(args: string[], { json }: Flags): Promise<void> {
-  const pool = createPool({ codecs: await codecsFor() });
-  const reports = mapConcurrent(new Inputs(args).list(), (input) => read(input, pool), { concurrency: 4 });
+export async function inspectAll(args: string[], { json, limit }: Flags): Promise<void> {
+  const options = { pool: createPool({ codecs: await codecsFor() }), limits: limit };
+  const reports = mapConcurrent(new Inputs(args).list(), (input) => read(input, options), { concurrency: 4 });
   let isEmpty = true;
   for await (const report of reports) {
     isEmpty = false;

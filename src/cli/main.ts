@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { program } from "commander";
 import { version } from "../../package.json";
-import { addFlags, type Flags } from "./flags.ts";
+import { addFlags, type Flags, limitOption } from "./flags.ts";
 import { flow } from "./flow.ts";
 import { complain } from "./terminal.ts";
 
@@ -30,6 +30,7 @@ program
   .description("print what each image's header says")
   .argument("<inputs...>", INPUTS)
   .option("--json", "print a line of JSON for each image")
+  .addOption(limitOption)
   .action(async (inputs: string[], flags: Flags) => (await import("./inspect.ts")).inspectAll(inputs, flags));
 
 program.addCommand(flow);

@@ -1,6 +1,7 @@
 // What is told of each image. With --json, this is the line that is printed.
 import { messageOf } from "../errors/pixmill-error.ts";
 import type { Result } from "../index.ts";
+import { inFlags } from "./wording.ts";
 
 export interface Output extends Pick<Result, "format" | "width" | "height" | "size" | "frames" | "quality"> {
   path: string;
@@ -47,5 +48,5 @@ export function findingsOf({ source, tags, analysis, warnings }: Result, outputs
 }
 
 export function failureOf(input: string, error: unknown): Failure {
-  return { input, status: "failed", error: { code: Object(error).code, message: messageOf(error) } };
+  return { input, status: "failed", error: { code: Object(error).code, message: inFlags(messageOf(error)) } };
 }

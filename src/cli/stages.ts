@@ -29,7 +29,8 @@ async function readSaved(file: string): Promise<StageJSON[]> {
     if (!isUtf8(bytes)) refuse("It is not UTF-8 text. Save it as UTF-8.");
     return pipeline(bytes.toString()).toJSON().stages;
   } catch (error) {
-    refuse(`${file}: ${messageOf(error)}`);
+    // JSON.parse quotes the lines around a fault.
+    refuse(`${file}: ${messageOf(error).replace(/\s*\n\s*/g, " ")}`);
   }
 }
 

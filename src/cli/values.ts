@@ -29,6 +29,11 @@ export function byteCount(text: string): number {
   return Math.round((decimal(digits) ?? expected(example)) * unit);
 }
 
+export function limit(text: string, earlier: object = {}): object {
+  const [, name, size] = text.match(/^(\w+)=(.+)$/) ?? expected("NAME=AMOUNT, such as memory=2gb");
+  return { ...earlier, [name]: byteCount(size) };
+}
+
 export function region(text: string): Region {
   const match = text.match(/^(\d+)x(\d+)\+(\d+)\+(\d+)$/i) ?? expected("WIDTHxHEIGHT+LEFT+TOP, such as 800x600+40+0");
   const [width, height, left, top] = match.slice(1).map(Number);

@@ -18,3 +18,7 @@ export function saving(before: number, after: number): string {
 }
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** The library's advice names its options. Here they are flags. */
+export const inFlags = (message: string): string =>
+  message.replace("Pass { partial: true }", "Add --partial").replace(/(?<=aise |and )limits\./, "--limit ");

@@ -76,6 +76,7 @@ test.each([
   ["--fit sideways -w 5", /fit must be one of/],
   ["--format bmp", /one of jpeg, png/],
   ["--widht 5", /Did you mean --width/],
+  ["--limit pixel=5", /--limit has no option "pixel"/],
   ["-p bad.json", /bad\.json: The pipeline is not valid JSON/],
   ["-p none.json", /none\.json: .*no such file/],
   ["-p wide.json", /wide\.json: It is not UTF-8/],
@@ -95,4 +96,13 @@ test.each([
     stderr: expect.stringMatching(message),
   });
   expect(fs.readdirSync(here.cwd)).toEqual(["a.jpg", "bad.json", "wide.json"]);
+});
+
+test("a failure's advice names the flag that lifts it", async () => {
+  const here = await folderWith({ "a.jpg": 300 });
+  await here.put("cut.jpg", here.read("a.jpg").subarray(0, -200));
+  expect((await here.run("cut.jpg")).stderr).toContain("Add --partial to");
+  expect((await here.run("cut.jpg --partial")).code).toBe(0);
+  expect((await here.run("a.jpg --limit pixels=10k --limit memory=1gb")).stderr).toContain("Raise --limit pixels to");
+  expect((await here.run("a.jpg --limit pixels=12k")).code).toBe(0);
 });

@@ -1,19 +1,16 @@
 // The main command: inputs, through a pipeline, to a destination.
 import path from "node:path";
-import { createPool, mapConcurrent, type Pipeline, type Result, type RunOptions } from "../index.ts";
-import { checkLimits } from "../pipeline/settings.ts";
-import { countCores } from "../runtime/environment.ts";
-import { codecsFor } from "./codecs.ts";
+import { mapConcurrent, type Pipeline, type Result } from "../index.ts";
 import { type Destination, namesFile, nowhere, oneFile, standardOutput } from "./destination.ts";
 import type { Flags } from "./flags.ts";
 import { type Input, Inputs } from "./inputs.ts";
 import { OutputFolder } from "./output-folder.ts";
 import { isWithin, realPath } from "./paths.ts";
-import { open } from "./reading.ts";
 import { refuse } from "./refuse.ts";
 import { failureOf, type Report } from "./report.ts";
 import { Reporter } from "./reporter.ts";
-import { formatsOf, pipelineFor } from "./stages.ts";
+import { createRunner, extentOf, type Runner } from "./runner.ts";
+import { pipelineFor } from "./stages.ts";
 import { emit, remark } from "./terminal.ts";
 import { formatCalled } from "./values.ts";
 
@@ -22,16 +19,14 @@ const DEFAULT_FOLDER = `out${path.sep}`;
 const DISK_FAILURES = ["ENOSPC", "EDQUOT", "EROFS"];
 
 interface Job {
-  readonly chain: Pipeline;
   readonly inputs: Inputs;
+  readonly runner: Runner;
   readonly destination: Destination;
-  readonly workers: number;
-  readonly options: RunOptions;
 }
 
 /** Images are worked on together, but saved in order, so that which gets a name never depends on timing. */
 async function* reportsOf(job: Job, listing: AsyncIterable<Input>): AsyncGenerator<Report> {
-  const { chain, inputs, destination, workers, options } = job;
+  const { inputs, runner, destination } = job;
   const save = async (input: Input, result: Result): Promise<Report> => {
     const stages = result.stages.map(({ name, ms }) => ({ name, ms }));
     return { input: input.path, status: "done", ...(await destination.save(input, result, inputs)), stages };
@@ -39,10 +34,10 @@ async function* reportsOf(job: Job, listing: AsyncIterable<Input>): AsyncGenerat
   const prepare = async (input: Input, signal: AbortSignal): Promise<Result | Report> => {
     const earlier = destination.recall?.(input);
     if (earlier) return { input: input.path, status: "unchanged", ...earlier, stages: [] };
-    return chain.run(open(input), { ...options, signal });
+    return runner.run(input, signal);
   };
   const fail = (input: Input) => (error: unknown) => failureOf(input.path, error);
-  const concurrency = 2 * Math.max(workers, 1);
+  const concurrency = 2 * Math.max(runner.workers, 1);
   const prepared = mapConcurrent(
     listing,
     async (input, { signal }) => [input, await prepare(input, signal).catch(fail(input))] as const,
@@ -51,12 +46,6 @@ async function* reportsOf(job: Job, listing: AsyncIterable<Input>): AsyncGenerat
   for await (const [input, outcome] of prepared) {
     yield "status" in outcome ? outcome : await save(input, outcome).catch(fail(input));
   }
-}
-
-async function hasSeveral(inputs: Inputs): Promise<boolean> {
-  let count = 0;
-  for await (const _ of inputs.list()) if (++count > 1) return true;
-  return false;
 }
 
 /** An image's name says its format. */
@@ -84,17 +73,15 @@ export async function convert(args: string[], given: Flags): Promise<void> {
   const destination = encodes ? destinationFor(out, chain, flags) : nowhere;
   const folder = destination instanceof OutputFolder ? destination : undefined;
   const inputs = new Inputs(args, folder);
-  const several = await hasSeveral(inputs);
+  const extent = await extentOf(inputs);
+  const { several } = extent;
   if (several && encodes && !folder) refuse(`--out ${out} takes one image, and there are several. Give it a folder.`);
-  // One image is done sooner on this thread than a worker can start.
-  const workers = flags.workers ?? (several ? countCores() : 0);
-  const pool = createPool({ workers, codecs: await codecsFor(formatsOf(chain)) });
-  const options = { pool, partial: flags.partial, limits: checkLimits(flags.limit ?? {}, "--limit") };
+  const runner = await createRunner(chain, flags, extent);
 
   const reporter = new Reporter(flags);
   const summarize = () => reporter.summarize(folder && out);
-  // With no worker, a codec's library can hold this thread for seconds, and a handler would have to wait for it.
-  for (const signal of workers > 0 ? ["SIGINT", "SIGTERM"] : []) {
+  // One image is worked on in this thread, which a codec's library can hold for longer than a handler should wait.
+  for (const signal of several ? ["SIGINT", "SIGTERM"] : []) {
     // Files are written synchronously, so none is half done here. Dying of the signal stops a shell's loop too.
     process.once(signal, () => {
       summarize();
@@ -105,7 +92,7 @@ export async function convert(args: string[], given: Flags): Promise<void> {
   if (several) void reporter.showProgress(inputs.list());
   try {
     const listing = inputs.list(() => reporter.counts.ignored++);
-    for await (const report of reportsOf({ chain, inputs, destination, workers, options }, listing)) {
+    for await (const report of reportsOf({ inputs, runner, destination }, listing)) {
       await reporter.add(report);
       if (report.status !== "failed") continue;
       process.exitCode = 1;

@@ -120,3 +120,12 @@ test("an image's name as --out takes one image, and sets its format", async () =
     });
   }
 });
+
+test("a file is the same whichever thread makes it", async () => {
+  const here = await folderWith({ "in/a.jpg": 300, "in/b.png": 200, "in/c.webp": 100 });
+  await here.run("in -w 90 -o chosen");
+  await here.run("in -w 90 -o workers --workers 2");
+  const contents = (folder) => here.list(folder).map((name) => here.read(`${folder}/${name}`));
+  expect(contents("chosen")).toHaveLength(3);
+  expect(contents("workers")).toEqual(contents("chosen"));
+});

@@ -8,9 +8,9 @@ const root = path.resolve(import.meta.dirname, "..");
 async function checkedAliases(folder) {
   const { instrument } = await import("./checked/instrument.js");
   const { wasm, sites } = instrument(fs.readFileSync(path.join(root, "build/kernels.wasm")));
-  fs.writeFileSync(path.join(folder, "kernels.wasm"), wasm);
+  fs.writeFileSync(path.join(folder, "kernels.hex"), Buffer.from(wasm).toString("hex"));
   const alias = [
-    { find: /^.*\/build\/kernels\.wasm/, replacement: path.join(folder, "kernels.wasm") },
+    { find: /^.*\/build\/kernels\.hex/, replacement: path.join(folder, "kernels.hex") },
     { find: /^\.\/arena\.ts$/, replacement: path.join(root, "fuzz/checked/arena.ts") },
   ];
   return { alias, sites };

@@ -65,17 +65,21 @@ const breakLines = {
   },
 };
 
-/** Each file that an import waits for adds to a cold start, so the parts that entries share are kept whole. */
-const SHARED_PARTS = [
-  { name: "base", test: /src[\\/](errors|scheduler)[\\/]/ },
-  { name: "engine", test: /src[\\/]worker[\\/](engine|describe)\.ts/ },
+/**
+ * Each file costs a request in a page and a millisecond in Node, so the core is three: what flows share with it, what
+ * a worker file shares with it, and the rest. A group takes its modules' imports, unless an earlier one has.
+ */
+const CHUNKS = [
+  { name: "base", test: /\/src\/(errors\/|scheduler\/|runtime\/environment|image\/limits)/ },
+  { name: "engine", test: /\/src\/worker\.ts$/ },
+  { name: "pipeline", test: /\/src\/index\.ts$/ },
 ];
 
 function bundle({ outDir, lib, external = [], alias = [] }) {
   const output = {
     // One wider character would have a whole script decoded the slow way, and kept at two bytes a character.
     minify: !profile && { codegen: { asciiOnly: true } },
-    ...(lib.formats.includes("es") && { codeSplitting: { groups: SHARED_PARTS } }),
+    ...(lib.formats.includes("es") && { codeSplitting: { groups: CHUNKS } }),
   };
   return build({
     configFile: false,
@@ -109,6 +113,7 @@ const { comlink, ...libraries } = { ...manifest.dependencies, ...manifest.peerDe
 const external = [/^node:/, ...Object.keys(libraries).map((name) => new RegExp(`^${name}(/|$)`))];
 
 compileKernels();
+fs.writeFileSync("build/kernels.hex", fs.readFileSync("build/kernels.wasm", "hex"));
 fs.rmSync("dist", { recursive: true, force: true });
 for (const [name, entry] of Object.entries({
   worker: "src/worker/main.ts",

@@ -1,6 +1,6 @@
 // Whole jobs in Chromium, beside the canvas, pica and jSquash.
 import { inPage, versionOf } from "./support/browsers.js";
-import { median } from "./support/race.js";
+import { typical } from "./support/race.js";
 
 const PEERS = ["canvas", "pica", "jSquash"];
 const RIVALS = ["pixmill", ...PEERS];
@@ -32,7 +32,7 @@ async function firstCalls({ file }, job, names, budget) {
     const isQuick = () => budget > 0 && calls[0].ms < 1000;
     do calls.push(await inChromium("first", { file }, name, job));
     while (calls.length < FRESH_PAGES && isQuick());
-    results[name] = { ...calls[0], ms: median(calls.map(({ ms }) => ms)) };
+    results[name] = { ...calls[0], ms: typical(calls.map(({ ms }) => ms)) };
   }
   return results;
 }

@@ -5,7 +5,7 @@ import { packagedBun, packagedDeno, startWorkerd } from "../test/support/servers
 import { BROWSERS, inPage, versionOf } from "./support/browsers.js";
 import { SIDES, timeCalls } from "./support/calls.js";
 import { execute, inFolder, node } from "./support/programs.js";
-import { median } from "./support/race.js";
+import { typical } from "./support/race.js";
 import { time, times } from "./support/report.js";
 import { upload } from "./support/thumbnailers.js";
 
@@ -71,7 +71,7 @@ export default async function interfaces({ report, pictures, budget }) {
     await report.row(name, async () => {
       const runs = [];
       while (runs.length < (budget > 0 ? FRESH_STARTS : 1)) runs.push(await measure(files, budget));
-      const figures = ["first", "large", "small"].map((key) => median(runs.map((run) => run[key])));
+      const figures = ["first", "large", "small"].map((key) => typical(runs.map((run) => run[key])));
       const [runtime] = name.split(",");
       if (runtime in BROWSERS) report.facts.add(versionOf(runtime));
       if (name.startsWith("sharp")) sharp = figures;

@@ -4,7 +4,8 @@ const FEWEST_ROUNDS = 3;
 /** A contender this slow, in milliseconds, is timed on fewer rounds: long runs vary little. */
 const SLOW = 600;
 
-export const median = (numbers) => numbers.toSorted((a, b) => a - b)[(numbers.length - 1) >> 1];
+/** The lower quartile. Other work on the machine only ever adds time, and may do so for half of the rounds. */
+export const typical = (numbers) => numbers.toSorted((a, b) => a - b)[(numbers.length - 1) >> 2];
 export const geometricMean = (numbers) => Math.exp(numbers.reduce((sum, n) => sum + Math.log(n), 0) / numbers.length);
 
 /**
@@ -36,7 +37,7 @@ export async function race(contenders, budget) {
     }
     due = performance.now() < end ? lanes : lanes.filter((lane) => lane.times.length < fewest(lane));
   }
-  for (const { name, times, bytes } of lanes) results[name] = { ms: median(times), bytes };
+  for (const { name, times, bytes } of lanes) results[name] = { ms: typical(times), bytes };
   return results;
 }
 

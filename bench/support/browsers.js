@@ -35,7 +35,7 @@ const firefoxPreferences = ({ hostname, port }) => ({
 export const BROWSERS = {
   Chromium: {
     program: onPath("chromium", "chromium-browser", "google-chrome") ?? chromium.executablePath(),
-    settle: 500,
+    settle: 1000,
     async visit(url, profile, answer) {
       const browser = await chromium.launchPersistentContext(profile, { executablePath: this.program });
       try {

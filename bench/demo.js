@@ -80,7 +80,7 @@ async function measure(browser, url, folder) {
   const data = { items: [], files: [folder], dragOperationsMask: 1 };
   for (const type of ["dragEnter", "drop"]) await direct.send("Input.dispatchDragEvent", { type, x: 99, y: 99, data });
   const samples = [];
-  for (let done = 0; done < PHOTOS; ) {
+  for (let done = 0; done < PHOTOS;) {
     await sleep(SAMPLE_MS);
     done = (await evaluate("document.querySelector('progress')?.value")) ?? 0;
     samples.push({ done, ...(await memory(session)) });

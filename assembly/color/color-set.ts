@@ -75,7 +75,7 @@ export function indexColors(
   rows: usize,
 ): bool {
   for (; rows > 0; rows--, to += toStride, from += fromStride) {
-    for (let x: usize = 0; x < width; ) {
+    for (let x: usize = 0; x < width;) {
       let index: u32 = 0;
       for (const end = min(x + 4, width); x < end; x++) {
         index = addColor(set, load<u32>(from + x * 4));

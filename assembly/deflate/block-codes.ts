@@ -143,7 +143,7 @@ export class BlockCodes {
     }
     if (!buildDecodingTable(this.tables, RUN_ROOT_BITS, lengths, RUN_SYMBOLS)) return false;
 
-    for (let done: u32 = 0; done < count; ) {
+    for (let done: u32 = 0; done < count;) {
       const entry = rootEntry(this.tables, RUN_ROOT_BITS, input.peek());
       if (!entryBits(entry)) return false;
       input.position += entryBits(entry);

@@ -70,7 +70,7 @@ export class Matcher {
     let at = places.origin + this.next;
     while (at < goal) {
       for (; <u32>(at - places.origin) >= this.nextRow; this.nextRow += this.rowBytes) at += usize(step > 1);
-      for (const stop = min(goal, places.origin + this.nextRow); at < stop; ) {
+      for (const stop = min(goal, places.origin + this.nextRow); at < stop;) {
         let match = places.search(at, isDeep);
         let unseen = at + step;
         if (isDeep || lengthOf(match) >= this.prices.shortestMatch) {

@@ -48,7 +48,7 @@ export class Histogram {
   }
 
   addRow(from: usize, width: usize): void {
-    for (const end = from + width * 4; from < end; ) {
+    for (const end = from + width * 4; from < end;) {
       const start = from;
       const pixel = load<u32>(from);
       do from += 4;

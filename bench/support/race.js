@@ -28,7 +28,7 @@ export async function race(contenders, budget) {
   }
   const fewest = ({ times }) => (budget === 0 || times[0] > SLOW ? 1 : FEWEST_ROUNDS);
   const end = performance.now() + budget;
-  for (let due = lanes; due.length > 0; ) {
+  for (let due = lanes; due.length > 0;) {
     for (const lane of due) {
       const start = performance.now();
       const output = await lane.run();

@@ -26,7 +26,7 @@ export const sluggish = {
   type: "image/x-sluggish",
   encoder: {
     encode() {
-      for (const end = Date.now() + 1500; Date.now() < end; );
+      for (const end = Date.now() + 1500; Date.now() < end;);
       return new Uint8Array(1);
     },
   },

@@ -16,7 +16,7 @@ export function packChannels(to: usize, from: usize, width: usize, channels: usi
 /** Looks each byte up in a table of 256, and packs the results at `depth` bits each, leftmost highest. */
 export function packSamples(to: usize, from: usize, width: usize, table: usize, depth: u32): void {
   if (depth == 8) {
-    for (let x: usize = 0; x < width; ) {
+    for (let x: usize = 0; x < width;) {
       const run = v128.load8_splat(from + x);
       if (v128.any_true(v128.xor(v128.load(from + x), run))) {
         for (const end = x + 16; x < end; x++) store<u8>(to + x, load<u8>(table + load<u8>(from + x)));
@@ -45,7 +45,7 @@ export function surveyPngRows(from: usize, stride: usize, width: usize, rows: us
   let tint = i32x4.splat(0);
   let common = i32x4.splat(-1);
   for (; rows > 0; rows--, from += stride) {
-    for (let x: usize = 0; x < width; ) {
+    for (let x: usize = 0; x < width;) {
       const isWhole = x + 4 <= width;
       const pixels = isWhole ? v128.load(from + x * 4) : v128.load32_splat(from + x * 4);
       tint = v128.or(tint, v128.xor(pixels, i32x4.shr_u(pixels, 8)));
@@ -59,7 +59,7 @@ export function surveyPngRows(from: usize, stride: usize, width: usize, rows: us
 /** Sets the byte of `levels` for each value in some rows of grey. */
 export function markGrayLevels(levels: usize, from: usize, stride: usize, width: usize, rows: usize): void {
   for (; rows > 0; rows--, from += stride) {
-    for (let x: usize = 0; x < width; ) {
+    for (let x: usize = 0; x < width;) {
       const isRun = x + 16 <= width && !v128.any_true(v128.xor(v128.load(from + x), v128.load8_splat(from + x)));
       const next = min(x + 16, width);
       for (const end = isRun ? x + 1 : next; x < end; x++) store<u8>(levels + load<u8>(from + x), 1);

@@ -146,7 +146,7 @@ function unfilterAverage(row: usize, above: usize, bytes: usize, left: v128): vo
 function unfilterPaeth(row: usize, above: usize, bytes: usize, edge: v128): void {
   v128.store(row - 16, edge);
   v128.store(above - 16, edge);
-  for (let x: usize = 0; x < bytes; ) {
+  for (let x: usize = 0; x < bytes;) {
     for (; x < bytes && !v128.any_true(v128.load(row + x)); x += 16) v128.store(row + x, v128.load(above + x));
     let left = v128.load32_zero(row + x - 4);
     let corner = v128.load32_zero(above + x - 4);

@@ -55,7 +55,7 @@ export class Fields {
 /** The boxes that lie one after another. The last may be cut short, and whatever is no box ends the list. */
 export function readBoxes(bytes: Uint8Array = new Uint8Array()): (Box & { readonly whole: boolean })[] {
   const boxes = [];
-  for (let start = 0; start + 8 <= bytes.length; ) {
+  for (let start = 0; start + 8 <= bytes.length;) {
     const fields = new Fields(bytes.subarray(start));
     const [short, type] = [fields.uint(4), fields.name()];
     const size = short === 1 && fields.rest().length >= 8 ? fields.uint(8) : short || bytes.length - start;

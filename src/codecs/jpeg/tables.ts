@@ -58,7 +58,7 @@ function define(
 ): Tables["huffman"] {
   const defined = { ...tables };
   // Fewer bytes than the shortest table are padding.
-  for (let at = 0; at + 16 < body.length; ) {
+  for (let at = 0; at + 16 < body.length;) {
     const end = at + 1 + lengthAt(at);
     if (end > body.length) throw damaged("a table is longer than its segment");
     defined[body[at] & mask] = body.subarray(at + 1, end);

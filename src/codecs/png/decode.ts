@@ -50,7 +50,7 @@ function createFrameReader(picture: Picture, png: Png): (frame: PngFrame, take: 
     if (stripAt) await gatherPasses(frame, stripAt(0)[0]);
     else await reader.read(frame, take);
     await reader.data.finish();
-    for (let top = 0; stripAt && top < frame.height; ) {
+    for (let top = 0; stripAt && top < frame.height;) {
       const [band] = stripAt(top);
       await take(band, Math.min(band.rows, frame.height - top));
       top += band.rows;

@@ -89,7 +89,7 @@ export class ImageData {
       if (chunk.type !== type) continue;
       let crc = crcOf(file.subarray(chunk.start + 4, chunk.start + head));
       const stop = Math.min(chunk.end - TAIL, file.length);
-      for (let at = chunk.start + head; at < stop; ) {
+      for (let at = chunk.start + head; at < stop;) {
         if (filled === PIECE) {
           yield kernels.feedInflater(this.#inflater, filled, false);
           inlet = kernels.inflaterInlet(this.#inflater);

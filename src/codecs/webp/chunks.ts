@@ -18,7 +18,7 @@ export interface Chunk {
 
 export function* readChunks(bytes: Uint8Array): Generator<Chunk> {
   const view = dataView(bytes);
-  for (let start = CHUNK_HEADER_BYTES; start <= bytes.length; ) {
+  for (let start = CHUNK_HEADER_BYTES; start <= bytes.length;) {
     const name = String.fromCharCode(bytes[start - 8], bytes[start - 7], bytes[start - 6], bytes[start - 5]);
     const end = start + view.getUint32(start - 4, true);
     yield { name, data: bytes.subarray(start, end), cut: end > bytes.length };

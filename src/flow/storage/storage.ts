@@ -83,7 +83,7 @@ const PAGE = 10_000;
 
 /** Every run that matches, a page at a time. */
 export async function* listAll(storage: Storage, query: RunQuery = {}, limit = PAGE): AsyncGenerator<RunSummary> {
-  for (let after: RunSummary | undefined; ; ) {
+  for (let after: RunSummary | undefined; ;) {
     const page = await storage.list({ ...query, after, limit });
     yield* page;
     if (page.length < limit) return;

@@ -62,7 +62,7 @@ class Fitting {
     let correction = 1;
     const bytesAt = async (quality: number) => correction * (await estimate(quality));
 
-    for (let [low, high] = [least, most]; ; ) {
+    for (let [low, high] = [least, most]; ;) {
       const top = { setting: high, bytes: await bytesAt(high) };
       const range = { enough: allowance * ESTIMATE_RANGE.enough, most: allowance * ESTIMATE_RANGE.most };
       // The quality that was asked for must be the result whenever it fits.

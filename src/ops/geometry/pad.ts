@@ -14,7 +14,7 @@ export function pad(source: Picture, size: Size, position: Position, background:
 
   /** Writes output rows from `y` up to `end`, with the source's rows in them if a pointer is given. */
   async function write(y: number, end: number, pointer = 0, stride = 0) {
-    for (let next = y; next < end; ) {
+    for (let next = y; next < end;) {
       const row = next % STRIP_ROWS;
       const strip = stripAt(next - row);
       const [band] = strip;

@@ -76,7 +76,7 @@ export function tableAtStall(machine: Machine, scan: Scan, stall: Transition): u
 function buildSteps(to: usize, table: usize, mostSkipped: i32): void {
   for (let index = 0; index < 1 << INDEX_BITS; index++) {
     let step = STALL_ENTRY;
-    for (let used = 0, skipped = 0; used < INDEX_BITS && skipped <= mostSkipped; ) {
+    for (let used = 0, skipped = 0; used < INDEX_BITS && skipped <= mostSkipped;) {
       const bits = (<u64>index) << (64 - INDEX_BITS + used);
       const entry = lookUp(table, bits);
       const certain = entry == lookUp(table, bits | (<u64>-1 >>> (INDEX_BITS - used)));

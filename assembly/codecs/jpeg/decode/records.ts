@@ -43,7 +43,7 @@ function seek(lanes: Lanes, position: i32): bool {
 /** Turns DC differences into coefficients, from the scan's column up to `end`. Returns false if a block was invalid. */
 function predict(scan: Scan, end: i32): bool {
   let overflow = 0;
-  for (let index = 0; index < scan.unitCount; ) {
+  for (let index = 0; index < scan.unitCount;) {
     const unit = scan.unit(index);
     const component = unit.component;
     const blockBytes = component.blockBytes;

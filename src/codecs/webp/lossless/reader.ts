@@ -67,7 +67,7 @@ export class LosslessReader {
   async #start(): Promise<void> {
     try {
       let size = this.#size;
-      for (const seen = new Set<number>(); this.#read(1); ) {
+      for (const seen = new Set<number>(); this.#read(1);) {
         const type = this.#read(2);
         if (seen.has(type)) throw new Damage();
         seen.add(type);

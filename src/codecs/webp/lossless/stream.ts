@@ -123,7 +123,7 @@ export class Stream {
     const { kernels } = this.workspace;
     const tokens = kernels.createTokens(width, height, room.greens, room.values, cacheBits, groupBits);
     const parser = kernels.createParser(tokens, pixels, room.chain, depth, breadth);
-    for (let end = 0; end < width * height; ) {
+    for (let end = 0; end < width * height;) {
       const batch = Math.min(FIRST_BATCH + (end >> 1), BATCH, width * height - end);
       end += batch;
       kernels.parsePixels(parser, end);

@@ -28,9 +28,9 @@ export class PartitionWriter {
 
   /** Adds one to the number that the bytes so far make. */
   #carry(): void {
-    for (let index = this.#parts.length; index--; ) {
+    for (let index = this.#parts.length; index--;) {
       const part = this.#parts[index];
-      for (let at = part.length; at--; ) if (part[at]++ < 255) return;
+      for (let at = part.length; at--;) if (part[at]++ < 255) return;
     }
   }
 }

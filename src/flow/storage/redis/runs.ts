@@ -105,7 +105,7 @@ export function redisRuns(link: Link): Pick<Storage, "changes" | "commit" | "lis
       const index = link.key(`index:${filter.has ?? filter.status ?? (filter.dueBy === undefined ? "all" : "due")}`);
       const size = Math.min(limit, LIST_PAGE);
       const found: RunSummary[] = [];
-      for (let from = after ? `(${placeOf(after)}` : "+"; found.length < limit; ) {
+      for (let from = after ? `(${placeOf(after)}` : "+"; found.length < limit;) {
         const page = await link.use((redis) => PAGE(redis, index, link.key("run:"), from, size));
         found.push(...page.map(([, text]) => JSON.parse(text)).filter((summary) => matches(summary, filter)));
         if (page.length < size) break;

@@ -63,7 +63,7 @@ export function undoPredictors(
     const modes = tiles + (y >> tileBits) * tilesAcross(width, tileBits) * 4;
     if (y == 0) addInTurn(BLACK_MODE, to, to + 4, from, 0);
     else addInTurn(TOP_MODE, to, to + 4, from, stride);
-    for (let x: u32 = 1; x < width; ) {
+    for (let x: u32 = 1; x < width;) {
       const end = min(width, ((x >> tileBits) + 1) << tileBits);
       const mode = y == 0 ? LEFT_MODE : load<u8>(modes + (x >> tileBits) * 4, 1) & 15;
       addPredictions(mode, to + x * 4, to + end * 4, from + x * 4, stride);

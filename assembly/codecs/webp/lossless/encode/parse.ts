@@ -129,7 +129,7 @@ function followCopies(parser: Parser, position: u32, price: u32, searchedLast: b
   const edge = parser.edge;
   known = max(known, edge - position + 1);
   let source = load<u32>(history.head(edge));
-  for (let tries = parser.depth; source > edge - position && edge - source <= FARTHEST; ) {
+  for (let tries = parser.depth; source > edge - position && edge - source <= FARTHEST;) {
     if (mayBeat(at, edge - source, known, searchedLast))
       known = followCopy(parser, position, price, edge - source, known);
     if (--tries == 0) break;
@@ -169,7 +169,7 @@ export function parsePixels(state: usize, end: u32): void {
     if (skip > 0 || parser.isEmpty) {
       parser.clear();
       place(greens, values, ++position, symbol, pixel);
-      for (const stop = min(position + max(skip, 0), end); position < stop; ) {
+      for (const stop = min(position + max(skip, 0), end); position < stop;) {
         const next = load<u32>(history.at(position));
         place(greens, values, ++position, history.take(next), next);
       }

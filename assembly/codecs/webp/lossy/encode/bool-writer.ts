@@ -111,7 +111,7 @@ export function pathsOf(tree: usize, leaves: u32): usize {
   for (let leaf: u32 = 0; leaf < leaves; leaf++) {
     let path: u32 = 1;
     let wanted = leaf + LEAF;
-    for (let entry = 2 * leaves - 2; entry--; ) {
+    for (let entry = 2 * leaves - 2; entry--;) {
       if (<u32>load<u8>(tree + entry) != wanted) continue;
       path = (path << 1) | (entry & 1);
       wanted = entry >> 1;

@@ -33,7 +33,7 @@ export async function bundle(entry, { checked }) {
       ssr: path.join(root, entry),
       outDir: folder,
       emptyOutDir: false,
-      target: "node20",
+      target: "node26",
       rolldownOptions: { output: { entryFileNames: "main.mjs", chunkFileNames: "[name]-[hash].mjs" } },
     },
   });

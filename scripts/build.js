@@ -108,9 +108,13 @@ function entries(condition) {
   return Object.fromEntries(named);
 }
 
-// Comlink is bundled, so that a page with no bundler can import the package by its URL.
-const { comlink, ...libraries } = { ...manifest.dependencies, ...manifest.peerDependencies };
-const external = [/^node:/, ...Object.keys(libraries).map((name) => new RegExp(`^${name}(/|$)`))];
+/** The core's libraries are bundled, so that a page with no bundler can import the package by its URL. */
+const BUNDLED = ["comlink", "@scure/base"];
+const libraries = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
+const external = [
+  /^node:/,
+  ...libraries.filter((name) => !BUNDLED.includes(name)).map((name) => new RegExp(`^${name}(/|$)`)),
+];
 
 compileKernels();
 fs.writeFileSync("build/kernels.hex", fs.readFileSync("build/kernels.wasm", "hex"));

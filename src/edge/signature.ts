@@ -1,5 +1,5 @@
+import { base64urlnopad } from "@scure/base";
 import { fields, invalid, oneOf, optional, rule, text } from "../errors/rules.ts";
-import { fromBase64, toBase64 } from "../runtime/base64.ts";
 import { encodePrefix, pathBelow } from "./path.ts";
 import { isTracking } from "./query.ts";
 import { Refusal } from "./refusal.ts";
@@ -15,7 +15,8 @@ export interface SignOptions {
 }
 
 const SHORTEST_SECRET = 16;
-const SIGNATURE = /^[\w-]{43}$/;
+/** 32 bytes in base64url, whose last two bits are zero. */
+const SIGNATURE = /^[\w-]{42}[AEIMQUYcgkosw048]$/;
 /** Stands in for the origin of a URL that has none. */
 const NOWHERE = "http://relative.invalid";
 
@@ -44,8 +45,7 @@ function messageOf(method: string, path: string, search: URLSearchParams): Uint8
   return utf8(`${method === "POST" ? "POST" : "GET"}\n${path}\n${signed}`);
 }
 
-export const toBase64Url = (bytes: ArrayBuffer): string =>
-  toBase64(new Uint8Array(bytes)).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+export const toBase64Url = (bytes: ArrayBuffer): string => base64urlnopad.encode(new Uint8Array(bytes));
 
 /** Adds `sig` to a path or a whole URL, for a handler that has the same secret. */
 export async function signUrl(address: string | URL, options: SignOptions): Promise<string> {
@@ -72,7 +72,7 @@ export async function verify(
 ): Promise<number> {
   const given = search.get("sig") ?? "";
   if (!SIGNATURE.test(given)) throw new Refusal(403, "This URL needs a signature.");
-  const signature = fromBase64(given.replaceAll("-", "+").replaceAll("_", "/"));
+  const signature = base64urlnopad.decode(given);
   const message = messageOf(method, path, search);
   const signed = async (secret: string) => crypto.subtle.verify("HMAC", await keyOf(secret), signature, message);
   if (!(await Promise.all(secrets.map(signed))).includes(true)) throw new Refusal(403, "The signature is wrong.");

@@ -7,11 +7,11 @@ const BLOCK_BYTES = 2 ** 18;
 const MOST_EXPECTED = 2 ** 25;
 
 /**
- * Gives a buffer's memory back now, but in Node 20. The garbage collector would let several large files' worth pile
+ * Gives a buffer's memory back now. The garbage collector would let several large files' worth pile
  * up first, which an edge isolate has no room for.
  */
 export function free(buffer: ArrayBufferLike): void {
-  if (buffer.byteLength > 0) (buffer as ArrayBuffer).transfer?.(0);
+  if (buffer.byteLength > 0) (buffer as ArrayBuffer).transfer(0);
 }
 
 /**

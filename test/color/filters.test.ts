@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { adjust } from "../../src/ops/color/adjust.ts";
 import * as filters from "../../src/ops/color/filters.ts";

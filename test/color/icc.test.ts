@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readProfile, toSrgb } from "../../src/image/icc/index.ts";
 import { difference, paint } from "../support/pictures.ts";

@@ -1,5 +1,5 @@
 import asc from "assemblyscript/asc";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { instantiate } from "../../src/wasm/kernels.ts";
 

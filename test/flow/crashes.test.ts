@@ -1,5 +1,5 @@
 // Seeded simulations: whatever happens between load, commit, send and acknowledge, a run ends as it does undisturbed.
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { createEngine, memoryStorage } from "../../src/flow/index.ts";
 import { node } from "./support.ts";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { toCoarseRgba, toLayout } from "../../src/image/layout.ts";
 import { difference, paint, photo } from "../support/pictures.ts";

@@ -1,5 +1,5 @@
 // Each shortcut that the planner takes is held to the plain plan: one stage at a time, on whole RGBA frames.
-import fc from "fast-check";
+import * as fc from "fast-check";
 import sharp from "sharp";
 import { expect, test } from "vitest";
 import { pipeline } from "../../src/index.ts";

@@ -56,7 +56,7 @@ const EXAMPLES = {
     const server = await startWorkerd(path.join(app, "cloudflare", wrangler.main), {
       compatibilityDate: wrangler.compatibility_date,
       compatibilityFlags: wrangler.compatibility_flags,
-      r2Buckets: [binding],
+      env: { [binding]: { type: "r2", name: binding } },
     });
     const bucket = await server.miniflare.getR2Bucket(binding);
     for (const [name, bytes] of Object.entries(FILES)) await bucket.put(name, new Blob([bytes]));
@@ -115,7 +115,10 @@ describe.each([[[]], [["enable_request_signal"]]])("the handler in workerd with 
   let server = null;
 
   beforeAll(async () => {
-    server = await startWorkerd(path.join(app, "handler.js"), { compatibilityFlags, bindings: { ORIGIN: storageUrl } });
+    server = await startWorkerd(path.join(app, "handler.js"), {
+      compatibilityFlags,
+      env: { ORIGIN: { type: "text", value: storageUrl } },
+    });
   });
 
   afterAll(() => server?.close());

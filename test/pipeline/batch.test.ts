@@ -1,5 +1,5 @@
 import { getEventListeners } from "node:events";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { createQueue, pipeline } from "../../src/index.ts";
 import { collect, counting, latch, metered, never, onFakeClock, rest, sleep, wait } from "../support/async.ts";

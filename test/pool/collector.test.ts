@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Collector } from "../../src/pool/collector.ts";
 import { Input } from "../../src/pool/input.ts";

@@ -1,6 +1,6 @@
 import { getEventListeners } from "node:events";
 import { Readable } from "node:stream";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { mapConcurrent, prefetch } from "../../src/scheduler/map-concurrent.ts";
 import { createQueue } from "../../src/scheduler/queue.ts";

@@ -47,21 +47,18 @@ export async function startWorkerd(entry, settings = {}) {
     conditions: ["workerd", "worker", "browser"],
     loader: { ".wasm": "copy" },
   });
-  const modules = outputFiles
-    .map(({ path, text, contents }) =>
-      path.endsWith(".wasm") ? { type: "CompiledWasm", path, contents } : { type: "ESModule", path, contents: text },
-    )
-    .sort((a, b) => b.type.localeCompare(a.type));
-  const miniflare = new Miniflare({
-    modulesRoot: outdir,
-    modules,
-    compatibilityDate: "2026-04-01",
-    // Or Miniflare would fetch a sample of this object from Cloudflare.
-    cf: false,
-    // With no worker of Miniflare's in between, the runtime sees a client leave.
-    unsafeDirectSockets: [{ host: "127.0.0.1" }],
-    ...settings,
-  });
+  const modules = outputFiles.map(({ path: file, text, contents }) => [
+    path.basename(file),
+    file.endsWith(".wasm") ? { type: "wasm", contents } : { type: "esm", contents: text },
+  ]);
+  const manifest = { mainModule: "bundle.js", modulesRoot: outdir, modules: Object.fromEntries(modules) };
+  const worker = {
+    config: { name: "pixmill", compatibilityDate: "2026-12-01", manifest, ...settings },
+    // With no worker of Miniflare's in between, the runtime sees a client leave. The memory limit is Cloudflare's.
+    dev: { unsafeDirectSockets: [{ host: "127.0.0.1" }], unsafeMemoryMb: 128 },
+  };
+  // Without `cf`, Miniflare would fetch a sample of that object from Cloudflare.
+  const miniflare = new Miniflare({ workers: [worker], cf: false });
   const { origin } = await miniflare.unsafeGetDirectURL();
   return { origin, miniflare, close: () => miniflare.dispose() };
 }

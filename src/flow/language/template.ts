@@ -129,7 +129,7 @@ export function checkedTemplate<T>(value: Json, convert: (value: Json) => T): Te
 
 /** `/source/flags`. Values that go into it match only themselves. */
 export function patternTemplate(source: string, flags = ""): Template<RegExp> {
-  const text = textTemplate(source, (value) => value.replace(/[\\^$.*+?()[\]{}|/-]/g, "\\$&"));
+  const text = textTemplate(source, RegExp.escape);
   const compile: Template<RegExp> = (values) => {
     try {
       return new RegExp(text(values), flags);

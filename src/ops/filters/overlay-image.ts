@@ -1,10 +1,11 @@
 // The image that `overlay` lays on: kept in the pipeline, sent with each job, and decoded once in each worker.
+
+import { base64, base64nopad } from "@scure/base";
 import { blame, PixmillError } from "../../errors/pixmill-error.ts";
 import { invalid, type Rule } from "../../errors/rules.ts";
 import { sameBytes } from "../../image/bytes.ts";
 import { checkPixels } from "../../image/pixels.ts";
 import type { Pixels } from "../../image/shape.ts";
-import { fromBase64, toBase64 } from "../../runtime/base64.ts";
 import type { Tools } from "../operation.ts";
 
 /** A file's bytes, a `Blob`, RGBA pixels, or a base64 `data:` URL. */
@@ -22,7 +23,7 @@ export class StoredImage {
   }
 
   toJSON(): string {
-    if (this.content instanceof Uint8Array) return `data:;base64,${toBase64(this.content)}`;
+    if (this.content instanceof Uint8Array) return `data:;base64,${base64.encode(this.content)}`;
     throw new PixmillError("invalid-option", "JSON can hold an overlay only as a file's bytes. Pass a Uint8Array.");
   }
 }
@@ -40,7 +41,7 @@ export const checkImage: Rule<StoredImage> = (value, name) => {
   if (typeof value !== "string" || !DATA_URL.test(value))
     invalid(name, "bytes, a Blob, pixels or a base64 data URL", value);
   try {
-    return new StoredImage(fromBase64(value.replace(DATA_URL, "")));
+    return new StoredImage(base64nopad.decode(value.replace(DATA_URL, "").replace(/[\s=]/g, "")));
   } catch {
     return invalid(name, "valid base64", value);
   }

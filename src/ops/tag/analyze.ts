@@ -1,9 +1,9 @@
+import { base64 } from "@scure/base";
 import { toLayout } from "../../image/layout.ts";
 import type { Picture } from "../../image/picture.ts";
 import { gatherPixels } from "../../image/pixels.ts";
 import { resampleWhole } from "../../image/resample/index.ts";
 import { isYcc, type Size } from "../../image/shape.ts";
-import { toBase64 } from "../../runtime/base64.ts";
 import { flatten } from "../background.ts";
 import { encode } from "../compress/encode.ts";
 import { chooseTarget } from "../compress/target.ts";
@@ -52,7 +52,7 @@ function placeholderOf(miniature: Picture, shape: Size): () => Promise<string> {
   const size = inside(shape, side);
   const target = chooseTarget({ ...size, format, lossless: false, isOpaque: () => false }, { format });
   const finish = encode(resampleWhole(miniature, size, "area"), target);
-  return async () => `data:${target.type};base64,${toBase64((await finish()).bytes)}`;
+  return async () => `data:${target.type};base64,${base64.encode((await finish()).bytes)}`;
 }
 
 /** Listens to a regular picture in sRGB. The function that it returns gives the findings, after the last strip. */
@@ -78,7 +78,7 @@ export function analyze(source: Picture, { sample = false }, observed: Observed)
       colorfulness: rounded(colorfulnessOf(all)),
       sharpness: rounded(sharpness),
       flatness: rounded(flatness),
-      thumbhash: toBase64(thumbHashOf(terms, observed, transparent)),
+      thumbhash: base64.encode(thumbHashOf(terms, observed, transparent)),
       placeholder: await placeholder(),
       hash: hashOf(terms, all),
     };

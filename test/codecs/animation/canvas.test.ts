@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Canvas } from "../../../src/codecs/animation/canvas.ts";
 import { showsThrough } from "../../../src/codecs/animation/frame.ts";

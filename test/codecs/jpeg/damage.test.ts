@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { PixmillError } from "../../../src/errors/pixmill-error.ts";
 import { fromRgba, photo } from "../../support/pictures.ts";

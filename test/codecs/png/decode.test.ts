@@ -1,5 +1,5 @@
 import zlib from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import sharp from "sharp";
 import { expect, test } from "vitest";
 import { png } from "../../../src/codecs/png/index.ts";

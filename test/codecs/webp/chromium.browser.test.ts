@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { draw, film, KINDS } from "./drawings.ts";
 import { toWebp } from "./write-webp.ts";

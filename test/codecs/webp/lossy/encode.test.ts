@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import sharp from "sharp";
 import { describe, expect, test } from "vitest";
 import { readFrameTag } from "../../../../src/codecs/webp/lossy/frame-tag.ts";

@@ -2,12 +2,13 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 
-/** A folder of src/ may import from itself and from those after it. */
+/** A folder of src/ may import from itself and from those after it. index.ts is the public entry. */
 const LAYERS = [
   "cli",
   "edge",
   "flow",
   "plugins",
+  "index.ts",
   "pipeline",
   "pool",
   "worker",

@@ -73,7 +73,7 @@ test.each([
   const controller = new AbortController();
   const slow = "/a?w=4000&enlarge&blur=9&format=webp";
   const cancelled = many(8, () => ask(createHandler({ source, pool, onError }), slow, { signal: controller.signal }));
-  await rest();
+  await rest(() => pool.stats().running > 0);
   controller.abort();
   expect(await statusesOf(cancelled)).toEqual(many(8, () => 499));
   expect(onError).not.toHaveBeenCalled();

@@ -5,9 +5,9 @@ export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export const never = () => new Promise(() => {});
 
-/** Lets all that is not waiting on a timer or a worker come to rest. */
-export async function rest() {
-  for (let turn = 0; turn < 20; turn++) await new Promise((resolve) => setImmediate(resolve));
+/** Lets all that is not waiting on a timer or a worker come to rest, unless `isDone` stops it sooner. */
+export async function rest(isDone = () => false) {
+  for (let turn = 0; turn < 20 && !isDone(); turn++) await new Promise((resolve) => setImmediate(resolve));
 }
 
 export function latch() {

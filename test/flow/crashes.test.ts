@@ -124,7 +124,7 @@ test.each([
   ["with leases", false],
   ["when every engine believes that it holds the lease, so that deliveries repeat", true],
 ])("many crashes and reordered deliveries, %s", async (_, shareLeases) => {
-  const property = fc.asyncProperty(fc.iterator(fc.noBias(fc.nat(99))), async (stream) => {
+  const property = fc.asyncProperty(fc.iterator(fc.noBias(fc.nat(99)), { minLength: Infinity }), async (stream) => {
     const random = () => stream.next().value;
     expect(await simulate({ engines: 3, delay: random, dies: () => random() < 3, shareLeases })).toEqual(undisturbed);
   });

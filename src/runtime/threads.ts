@@ -1,7 +1,7 @@
 import type { Worker as NodeWorker } from "node:worker_threads";
 import type { Endpoint } from "comlink";
 import nodeEndpoint, { type NodeEndpoint } from "comlink/dist/esm/node-adapter";
-import { isEdge, server } from "./environment.ts";
+import { isDeno, isEdge, server } from "./environment.ts";
 
 /** A Web Worker, or a worker of `node:worker_threads`. */
 export interface AnyWorker {
@@ -63,6 +63,7 @@ export function adopt(worker: AnyWorker, onDeath: (cause: unknown) => void): Thr
 /** Inside a worker, the line to the thread that started it. */
 export function parentEndpoint(): Endpoint {
   const port = server?.getBuiltinModule("node:worker_threads").parentPort;
-  // The port is heard as an event target. Through `on`, Deno looks at every byte of a message, at 5 MB a second.
-  return (port ?? globalThis) as Endpoint;
+  // Through `on`, Deno looks at every byte of a message, at 5 MB a second. As an event target, Node first spends 35 ms
+  // loading the module that has MessageEvent.
+  return port && !isDeno ? nodeEndpoint(port as unknown as NodeEndpoint) : ((port ?? globalThis) as Endpoint);
 }

@@ -53,6 +53,8 @@ export const EDGE_MEMORY = 80 * MEGABYTE;
 const DEFAULT_MEMORY = isEdge ? EDGE_MEMORY : (server ? 2048 : 512) * MEGABYTE;
 /** A stream of unknown length is first given this much of the memory. */
 const STREAM_SHARE = 1 / 256;
+/** The largest input that a pool's first job may take on the calling thread. */
+const LARGEST_HEAD_START = 8 * MEGABYTE;
 const IDLE_TIMEOUT = 10_000;
 /** Image jobs answer every few milliseconds. The user's code, and a worker's start, may rightly take far longer. */
 const JOB_SILENCE = 10_000;
@@ -85,8 +87,11 @@ export class WorkerPool implements Pool {
   /** The last one used is used first, so that the others can retire. */
   readonly #idle: Seat[] = [];
   #closing = false;
+  #headStart: boolean;
 
-  constructor(settings?: PoolOptions) {
+  /** With `headStart`, the first job does not wait for a worker, which takes about as long to start as a photo does. */
+  constructor(settings?: PoolOptions, { headStart = false } = {}) {
+    this.#headStart = headStart;
     this.#options = checkOptions(settings, "createPool");
     const script = hasWorkers ? workerScript : undefined;
     const startOwn = script ? () => startWorker(script, { selfContained: true }) : undefined;
@@ -141,15 +146,19 @@ export class WorkerPool implements Pool {
     const { input, job, scope } = order;
     return this.#withTicket(scope, async (ticket) => {
       const data = await this.#admit(input, job.limits, ticket, scope);
-      await ticket.takeLane(bytesOf(data).length);
-      return this.#withLane(scope, kernels, async (lane, warning) => {
+      const { length } = bytesOf(data);
+      await ticket.takeLane(length);
+      const work = async (lane: WorkerLane | InlineLane, warning?: string) => {
         order.onStart?.();
         const warnings = new Set(warning ? [warning] : []);
         const plugins = this.#link(job.limits, scope, warnings, lane instanceof InlineLane);
         const result = await lane.run(order, ticket, plugins, this.#options.maxSilence ?? JOB_SILENCE);
         result.warnings.push(...warnings);
         return result;
-      });
+      };
+      const runsHere = this.#headStart && length <= LARGEST_HEAD_START;
+      this.#headStart = false;
+      return runsHere ? work(new InlineLane()) : this.#withLane(scope, kernels, work);
     });
   }
 
@@ -267,6 +276,7 @@ export const createPool = (settings?: PoolOptions): Pool => new WorkerPool(setti
 let shared: WorkerPool | undefined;
 
 export function defaultPool(): WorkerPool {
-  shared ??= new WorkerPool();
+  // A page's thread is for drawing, so there even the first job waits.
+  shared ??= new WorkerPool({}, { headStart: server !== undefined });
   return shared;
 }

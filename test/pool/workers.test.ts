@@ -1,7 +1,9 @@
 import { Worker } from "node:worker_threads";
 import { expect, test } from "vitest";
 import { createPool, pipeline } from "../../src/index.ts";
+import { defaultPool } from "../../src/pool/pool.ts";
 import { rest } from "../support/async.ts";
+import { photo } from "../support/pictures.ts";
 import { testWorkers } from "./worker-contract.ts";
 
 const start = (file) => () => new Worker(new URL(file, import.meta.url));
@@ -16,4 +18,12 @@ test("a caller that was suspended does not take the silence for death", async ()
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 800);
   await expect(waiting).rejects.toMatchObject({ code: "timeout" });
   pool.close();
+});
+
+test("the default pool starts no worker for its first job, and one for its second", async () => {
+  const shrink = () => pipeline().resize({ width: 20 }).run(photo(40, 30));
+  const first = await shrink();
+  expect(defaultPool().stats()).toMatchObject({ workers: 0, running: 0, memory: 0 });
+  expect((await shrink()).bytes).toEqual(first.bytes);
+  expect(defaultPool().stats().workers).toBe(1);
 });

@@ -48,13 +48,13 @@ async function command(files) {
 
 const PEERS = { "sharp in Node": inNode("sharp"), "wasm-vips in Node": inNode("wasm-vips") };
 const INTERFACES = {
-  "Node, a worker": inNode("pixmill"),
+  "Node, the default pool": inNode("pixmill"),
   "Node, inline": inNode("inline"),
   "Node, the edge handler": inNode("handler"),
   "Node, a flow in memory": inNode("flow"),
   "Node, the command": command,
-  "Deno, a worker": program(packagedDeno, ["run", "--allow-read", "--no-prompt"], "pixmill"),
-  "Bun, a worker": program(packagedBun ?? "../node_modules/.bin/bun", [], "pixmill"),
+  "Deno, the default pool": program(packagedDeno, ["run", "--allow-read", "--no-prompt"], "pixmill"),
+  "Bun, the default pool": program(packagedBun ?? "../node_modules/.bin/bun", [], "pixmill"),
   "workerd, the edge handler over HTTP": inWorkerd,
   "Chromium, a worker": inBrowser("Chromium", "pixmill"),
   "Chromium, inline": inBrowser("Chromium", "inline"),

@@ -1,7 +1,7 @@
 // The entry "pixmill/codecs/jxl".
 import { identify } from "../codecs/foreign.ts";
 import { writeBox } from "../codecs/heif/boxes.ts";
-import { readJxlHeader, withoutBit } from "../codecs/jxl/header.ts";
+import { readJxlHeader } from "../codecs/jxl/header.ts";
 import type { Plugin, PluginDecoder, PluginEncoder, PluginEncoding } from "../codecs/plugin.ts";
 import { PixmillError } from "../errors/pixmill-error.ts";
 import { ascii, concat } from "../image/bytes.ts";
@@ -13,29 +13,29 @@ import { isHdr } from "./tasks/tone-map.ts";
 const decoding = () => ({
   name: "@jsquash/jxl",
   script: locate(
-    "@jsquash/jxl/codec/dec/jxl_dec.js",
-    () => new URL("@jsquash/jxl/codec/dec/jxl_dec.js", import.meta.url),
+    "@jsquash/jxl/codec/dec/jxl_dec_simd.js",
+    () => new URL("@jsquash/jxl/codec/dec/jxl_dec_simd.js", import.meta.url),
   ),
   wasm: locate(
-    "@jsquash/jxl/codec/dec/jxl_dec.wasm",
-    () => new URL("@jsquash/jxl/codec/dec/jxl_dec.wasm", import.meta.url),
+    "@jsquash/jxl/codec/dec/jxl_dec_simd.wasm",
+    () => new URL("@jsquash/jxl/codec/dec/jxl_dec_simd.wasm", import.meta.url),
   ),
 });
 
 const encoding = () => ({
   name: "@jsquash/jxl",
   script: locate(
-    "@jsquash/jxl/codec/enc/jxl_enc.js",
-    () => new URL("@jsquash/jxl/codec/enc/jxl_enc.js", import.meta.url),
+    "@jsquash/jxl/codec/enc/jxl_enc_simd.js",
+    () => new URL("@jsquash/jxl/codec/enc/jxl_enc_simd.js", import.meta.url),
   ),
   wasm: locate(
-    "@jsquash/jxl/codec/enc/jxl_enc.wasm",
-    () => new URL("@jsquash/jxl/codec/enc/jxl_enc.wasm", import.meta.url),
+    "@jsquash/jxl/codec/enc/jxl_enc_simd.wasm",
+    () => new URL("@jsquash/jxl/codec/enc/jxl_enc_simd.wasm", import.meta.url),
   ),
 });
 
 /** The library works in floats. */
-const MEMORY_PER_PIXEL = { decoding: 56, encoding: 200 };
+const MEMORY_PER_PIXEL = { decoding: 32, encoding: 80 };
 /** libjxl's effort for each of ours. */
 const EFFORTS = [3, 3, 3, 4, 5, 6, 7, 7, 8, 8, 9];
 
@@ -60,9 +60,7 @@ const decoder: PluginDecoder = {
       );
     }
     const memory = heapAllowance(settings.memory, context.limits);
-    // The library divides by premultiplied alpha twice, so it is not told of it, and the task divides once.
-    const file = settings.premultipliedAt ? withoutBit(bytes, settings.premultipliedAt) : bytes;
-    return runTask({ task: "decodeJxl", library: decoding(), memory, bytes: file, settings }, context);
+    return runTask({ task: "decodeJxl", library: decoding(), memory, bytes, settings: undefined }, context);
   },
 };
 

@@ -12,10 +12,6 @@ export class Bits {
     this.#bytes = bytes;
   }
 
-  get position(): number {
-    return this.#position;
-  }
-
   skip(count: number): void {
     this.#position += count;
     if (this.#position > this.#bytes.length * 8) throw cutShort();

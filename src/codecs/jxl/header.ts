@@ -69,14 +69,3 @@ export function readJxlHeader(bytes: Uint8Array): JxlHeader {
   if (bits.read(16) !== 0x0aff) throw new RangeError("Its codestream has no signature.");
   return { ...readPictureSize(bits), ...readMetadata(bits), exif: tiffOf(boxes && bodyOf(boxes, "Exif")) };
 }
-
-/** A copy of a file, with one bit of its codestream's header cleared. */
-export function withoutBit(bytes: Uint8Array, position: number): Uint8Array {
-  const copy = new Uint8Array(bytes);
-  let offset = position >> 3;
-  for (const part of headOf(copy, boxesOf(copy))) {
-    if (offset >= 0 && offset < part.length) part[offset] &= ~(1 << (position & 7));
-    offset -= part.length;
-  }
-  return copy;
-}

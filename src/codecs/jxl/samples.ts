@@ -3,8 +3,6 @@ import type { Bits } from "./bits.ts";
 
 export interface JxlSamples {
   readonly alpha: boolean;
-  /** If alpha is premultiplied, where in the codestream the bit that says so stands. */
-  readonly premultipliedAt?: number;
   readonly cmyk: boolean;
   /** As in ITU-T H.273. It is absent for sRGB's defaults, a profile or a plain gamma. */
   readonly transfer?: number;
@@ -23,9 +21,9 @@ function skipDepth(bits: Bits): void {
   if (isFloat) bits.skip(4);
 }
 
-function readChannel(bits: Bits): { type: number; premultipliedAt?: number } {
+function readChannelType(bits: Bits): number {
   const isDefault = bits.flag();
-  if (isDefault) return { type: ALPHA };
+  if (isDefault) return ALPHA;
   const type = bits.enumerated();
   skipDepth(bits);
   bits.choice(0, 3, 4, [1, 3]);
@@ -33,7 +31,8 @@ function readChannel(bits: Bits): { type: number; premultipliedAt?: number } {
   bits.skip(nameBytes * 8);
   if (type === SPOT_COLOR) bits.skip(4 * 16);
   if (type === SENSOR) bits.choice(1, [0, 2], [3, 4], [19, 8]);
-  return { type, premultipliedAt: type === ALPHA && bits.flag() ? bits.position - 1 : undefined };
+  if (type === ALPHA) bits.skip(1);
+  return type;
 }
 
 function skipPoints(bits: Bits, count: number): void {
@@ -56,13 +55,7 @@ export function readSamples(bits: Bits): JxlSamples {
   skipDepth(bits);
   // The flags on either side of the channels say only how samples are coded.
   bits.skip(1);
-  const channels = Array.from({ length: bits.choice(0, 1, [2, 4], [1, 12]) }, () => readChannel(bits));
+  const channels = Array.from({ length: bits.choice(0, 1, [2, 4], [1, 12]) }, () => readChannelType(bits));
   bits.skip(1);
-  const alpha = channels.find(({ type }) => type === ALPHA);
-  return {
-    alpha: !!alpha,
-    premultipliedAt: alpha?.premultipliedAt,
-    cmyk: channels.some(({ type }) => type === BLACK),
-    transfer: readTransfer(bits),
-  };
+  return { alpha: channels.includes(ALPHA), cmyk: channels.includes(BLACK), transfer: readTransfer(bits) };
 }

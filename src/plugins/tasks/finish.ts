@@ -1,7 +1,5 @@
 // Takes what a library decoded to the 8-bit pixels, with straight alpha, that the file's header promised.
 import type { HeifHeader } from "../../codecs/heif/header.ts";
-import type { JxlSamples } from "../../codecs/jxl/samples.ts";
-import { linearToSrgb, srgbToLinear } from "../../image/icc/stages.ts";
 import type { Pixels, Size } from "../../image/shape.ts";
 import { createToneMapper, isHdr } from "./tone-map.ts";
 
@@ -14,28 +12,13 @@ export interface Samples extends Size {
   readonly premultiplied?: boolean;
 }
 
-/** The transfer characteristic of linear light, in ITU-T H.273. */
-const LINEAR = 8;
-
-/** Both arguments run from 0 to 1. */
-type Divide = (color: number, alpha: number) => number;
-
-const divideCoded: Divide = (color, alpha) => color / alpha;
-const divideLight: Divide = (color, alpha) => linearToSrgb(srgbToLinear(color) / alpha);
-
-function unpremultiply({ buffer }: Pixels["data"], divide: Divide): void {
+function unpremultiply({ buffer }: Pixels["data"]): void {
   const data = new Uint8ClampedArray(buffer);
   for (let i = 0; i < data.length; i += 4) {
     const alpha = data[i + 3] / 255;
     if (alpha === 0 || alpha === 1) continue;
-    for (let channel = i; channel < i + 3; channel++) data[channel] = 255 * divide(data[channel] / 255, alpha);
+    for (let channel = i; channel < i + 3; channel++) data[channel] /= alpha;
   }
-}
-
-/** The library has converted to sRGB already, even where it was linear light that was multiplied. */
-export function finishJxl({ data, width, height }: Pixels, { premultipliedAt, transfer }: JxlSamples): Pixels {
-  if (premultipliedAt) unpremultiply(data, transfer === LINEAR ? divideLight : divideCoded);
-  return { data, width, height };
 }
 
 export function finishHeif(samples: Samples, header: HeifHeader): Pixels {
@@ -52,6 +35,6 @@ export function finishHeif(samples: Samples, header: HeifHeader): Pixels {
     if (toneMap) toneMap(data.subarray(y * width * 4), row);
     else data.set(row, y * width * 4);
   }
-  if (samples.premultiplied) unpremultiply(data, divideCoded);
+  if (samples.premultiplied) unpremultiply(data);
   return { data, width, height };
 }

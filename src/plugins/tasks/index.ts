@@ -1,8 +1,7 @@
 // All that is asked of the libraries. A request is plain data, so it can be performed on any thread.
 import type { HeifHeader } from "../../codecs/heif/header.ts";
-import type { JxlSamples } from "../../codecs/jxl/samples.ts";
 import type { Pixels, Size } from "../../image/shape.ts";
-import { finishHeif, finishJxl } from "./finish.ts";
+import { finishHeif } from "./finish.ts";
 import { decodeWithLibheif, type Libheif } from "./libheif.ts";
 import { type Library, withLibrary } from "./load.ts";
 import { isHdr } from "./tone-map.ts";
@@ -16,7 +15,7 @@ interface Squash {
 interface Settings {
   decodeHeic: HeifHeader;
   decodeAvif: HeifHeader;
-  decodeJxl: JxlSamples;
+  decodeJxl: undefined;
   encode: Size & { options: object };
 }
 
@@ -49,7 +48,10 @@ const TASKS: { [Name in TaskName]: (module: never, bytes: Uint8Array, settings: 
     return finishHeif({ data, width, height, depth, stride: width * 4 }, header);
   },
 
-  decodeJxl: (jxl: Squash, bytes, samples) => finishJxl((jxl.decode(bytes) ?? fail(DAMAGED)) as Pixels, samples),
+  decodeJxl(jxl: Squash, bytes) {
+    const { data, width, height } = jxl.decode(bytes) ?? fail(DAMAGED);
+    return { data: data as Uint8ClampedArray, width, height };
+  },
 
   encode: (codec: Squash, pixels, { width, height, options }) =>
     codec.encode(pixels, width, height, options) ?? fail("The library could not encode it."),

@@ -48,7 +48,7 @@ function change(dice: Dice, part) {
 
 const canvas = (flags: number, { width, height }) => ({
   name: "VP8X",
-  data: Buffer.of(flags, 0, 0, 0, ...littleEndian(width - 1, 3), ...littleEndian(height - 1, 3)),
+  data: Buffer.of(flags, 0, 0, 0, ...littleEndian(3, width - 1, height - 1)),
 });
 
 function lossless(dice: Dice, width = 1 + dice.below(40), height = 1 + dice.below(40)) {

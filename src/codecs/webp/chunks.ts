@@ -1,7 +1,8 @@
 // RIFF chunks (RFC 9649, 2.3): four letters, a length, and data padded to an even length.
-import { ascii, dataView } from "../../image/bytes.ts";
+import { dataView } from "../../image/bytes.ts";
 
 export const CHUNK_HEADER_BYTES = 8;
+const PADDING = new Uint8Array(1);
 
 /** The bits of a VP8X chunk's first byte. */
 export const HAS = { animation: 0x02, exif: 0x08, alpha: 0x10, icc: 0x20 } as const;
@@ -29,13 +30,20 @@ export function* readChunks(bytes: Uint8Array): Generator<Chunk> {
 /** Bytes that are yet to be joined. */
 export type Parts = readonly ArrayLike<number>[];
 
-export const littleEndian = (value: number, bytes: number): number[] =>
-  [value & 255, (value >> 8) & 255, (value >> 16) & 255, value >>> 24].slice(0, bytes);
+/** Writes values one after another, each in so many bytes. */
+export function littleEndian(bytes: number, ...values: number[]): Uint8Array {
+  const fields = new Uint8Array(bytes * values.length);
+  for (let i = 0; i < fields.length; i++) fields[i] = values[Math.floor(i / bytes)] >> (8 * (i % bytes));
+  return fields;
+}
 
 export const read24 = (bytes: Uint8Array, at: number): number =>
   bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16);
 
 export function chunk(name: string, parts: Parts): Parts {
   const length = parts.reduce((sum, part) => sum + part.length, 0);
-  return [ascii(name), littleEndian(length, 4), ...parts, length % 2 ? [0] : []];
+  const letters =
+    name.charCodeAt(0) | (name.charCodeAt(1) << 8) | (name.charCodeAt(2) << 16) | (name.charCodeAt(3) << 24);
+  const header = littleEndian(4, letters, length);
+  return length % 2 ? [header, ...parts, PADDING] : [header, ...parts];
 }

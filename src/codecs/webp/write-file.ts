@@ -7,7 +7,6 @@ const MOST_PLAYS = 0xffff;
 const LONGEST_DURATION = 0xffffff;
 const TRANSPARENT = [0, 0, 0, 0];
 
-const fields24 = (...values: number[]) => values.flatMap((value) => littleEndian(value, 3));
 const optionalChunk = (name: string, data?: Uint8Array) => (data ? chunk(name, [data]) : []);
 
 function codedChunks({ lossless, payload, alphaPayload }: Coded): Parts {
@@ -18,7 +17,8 @@ function frameChunk(frame: WebpFrame): Parts {
   const { left, top, width, height, blend, dispose } = frame;
   const duration = Math.min(Math.round(frame.duration), LONGEST_DURATION);
   const flags = (blend ? 0 : NO_BLEND) | (dispose === "background" ? DISPOSE : 0);
-  return chunk("ANMF", [fields24(left / 2, top / 2, width - 1, height - 1, duration), [flags], ...codedChunks(frame)]);
+  const fields = littleEndian(3, left / 2, top / 2, width - 1, height - 1, duration);
+  return chunk("ANMF", [fields, littleEndian(1, flags), ...codedChunks(frame)]);
 }
 
 /** Writes the simple layout where that can hold the file, and else the extended one. */
@@ -26,12 +26,14 @@ export function writeWebp(file: Webp): Uint8Array<ArrayBuffer> {
   const { width, height, frames, plays, icc, exif } = file;
   const animated = plays !== undefined;
   const pictures = animated
-    ? [...chunk("ANIM", [TRANSPARENT, littleEndian(Math.min(plays, MOST_PLAYS), 2)]), ...frames.flatMap(frameChunk)]
+    ? [...chunk("ANIM", [TRANSPARENT, littleEndian(2, Math.min(plays, MOST_PLAYS))]), ...frames.flatMap(frameChunk)]
     : codedChunks(frames[0]);
   const alpha = frames.some((frame) => frame.alpha) || showsThrough(file, frames);
   const flags = (animated ? HAS.animation : 0) | (exif ? HAS.exif : 0) | (icc ? HAS.icc : 0);
   const extended = flags || frames[0].alphaPayload;
-  const canvas = extended ? chunk("VP8X", [[flags | (alpha ? HAS.alpha : 0)], fields24(0, width - 1, height - 1)]) : [];
+  const canvas = extended
+    ? chunk("VP8X", [[flags | (alpha ? HAS.alpha : 0)], littleEndian(3, 0, width - 1, height - 1)])
+    : [];
   const parts = [ascii("WEBP"), ...canvas, ...optionalChunk("ICCP", icc), ...pictures, ...optionalChunk("EXIF", exif)];
   return concat(chunk("RIFF", parts));
 }

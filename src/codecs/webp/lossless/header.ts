@@ -26,5 +26,5 @@ export function readLosslessHeader(payload: Uint8Array): LosslessHeader {
 }
 
 export function writeLosslessHeader({ width, height, alpha }: LosslessHeader): number[] {
-  return [SIGNATURE, ...littleEndian((width - 1) | ((height - 1) << SIDE_BITS) | (alpha ? ALPHA_USED : 0), 4)];
+  return [SIGNATURE, ...littleEndian(4, (width - 1) | ((height - 1) << SIDE_BITS) | (alpha ? ALPHA_USED : 0))];
 }

@@ -1,7 +1,7 @@
 // How time and memory grow with a picture's size, and what a worker adds.
 import { createPool } from "../dist/index.js";
 import { PEERS, pixmillJob, to, within } from "./support/contenders.js";
-import { node } from "./support/programs.js";
+import { execute } from "./support/programs.js";
 import { race } from "./support/race.js";
 import { judged, percent, size, time } from "./support/report.js";
 
@@ -36,13 +36,17 @@ async function timePerPixel({ report, pictures, budget }) {
   }
 }
 
+/** A shell starts it, since a process inherits the peak memory of the one that it is forked from. */
+const peakOf = (library, file) =>
+  Number(execute("sh", ["-c", '"$@"; exit', "sh", process.execPath, "support/first-call.js", library, file]));
+
 async function peakMemory({ report, pictures }) {
   const libraries = ["pixmill", ...PEERS];
   report.table(["peak memory of a process that makes one thumbnail", ...libraries]);
   for (const input of ["JPEG, 64 px", "JPEG, 12 MP", "JPEG, 100 MP", "progressive JPEG, 100 MP", "PNG, 12 MP"]) {
     await report.row(`memory: ${input}`, async () => {
       const { file } = await pictures.make(input);
-      const [ours, ...theirs] = libraries.map((library) => Number(node(["support/first-call.js", library, file])));
+      const [ours, ...theirs] = libraries.map((library) => peakOf(library, file));
       return [size(ours), ...theirs.map((bytes) => (bytes < ours ? `**${size(bytes)}, loss**` : size(bytes)))];
     });
   }

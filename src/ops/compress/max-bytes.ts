@@ -31,6 +31,8 @@ class Fitting {
   /** The largest whole encoding so far that fits, and the smallest that does not. */
   #best?: Encoded;
   #closest = Infinity;
+  /** The length of each whole encoding so far. The search for a size may come back to the full one. */
+  readonly #lengths = new Map<string, number>();
 
   constructor(recording: Recording, target: Target, maxBytes: number) {
     this.#recording = recording;
@@ -122,8 +124,13 @@ class Fitting {
 
   /** Encodes the whole picture, keeps the file if it fits, and returns its length. Later tries aim higher. */
   async #attempt(changes: Partial<Encoding>, size?: Size): Promise<number> {
+    const { width, height } = size ?? this.#recording.source.shape;
+    const key = JSON.stringify([changes, width, height]);
+    const known = this.#lengths.get(key);
+    if (known !== undefined) return known;
     const encoded = await this.#encode(this.#recording.play(), changes, size);
     const { length } = encoded.bytes;
+    this.#lengths.set(key, length);
     if (length <= this.#maxBytes) this.#best = encoded;
     else this.#closest = Math.min(this.#closest, length);
     return length;
